@@ -43,7 +43,8 @@ class Plot:
     """A figure that is drawn only if someone will see it.
 
     `name` is its file name without a suffix, unique in a report. `draw` adds axes to an empty
-    figure that has the house style and a constrained layout.
+    figure that has the house style and a constrained layout. It is called a second time with a
+    figure as narrow as a phone, so it takes side-by-side axes from `style.panels`.
     """
 
     name: str
@@ -66,6 +67,13 @@ class Section:
         yield self
         for block in self.blocks:
             yield from block.walk() if isinstance(block, Section) else [block]
+
+
+class Folded(Section):
+    """Diagnostics and full output, which the page folds away and the terminal prints.
+
+    A `Caution` inside is hidden too, so one that bears on the result belongs outside.
+    """
 
 
 type Block = str | Caution | Table | Verbatim | Plot | Section

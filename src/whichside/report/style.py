@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whichside.report.document import Plot, Section
 from whichside.tables.writing import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, YELLOW, GREY = "#E69F00", "#56B4E9", "#F0E442", "#666666"
@@ -20,6 +24,7 @@ LINES = ("-", "--", ":", "-.")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 PRINT_DPI = 300
+PHONE_WIDTH_IN = 3.6  # on a screen of 390 pixels, 9-point text is then 12 pixels high
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -42,6 +47,19 @@ def stamping(notice: str) -> Iterator[None]:
         yield
     finally:
         _stamp.reset(token)
+
+
+def is_narrow(figure: "Figure") -> bool:
+    """Whether the figure is being drawn for a phone."""
+    return figure.get_figwidth() <= PHONE_WIDTH_IN
+
+
+def panels(figure: "Figure", n: int, **options: Any) -> "list[Axes]":
+    """Add `n` axes side by side or, on a phone, one above another. `options` go to `subplots`."""
+    if not is_narrow(figure):
+        return list(figure.subplots(1, n, squeeze=False, **options).flat)
+    figure.set_figheight(figure.get_figheight() * (1 + 0.7 * (n - 1)))
+    return list(figure.subplots(n, 1, squeeze=False, **options).flat)
 
 
 def render(plot: Plot, formats: Sequence[str]) -> dict[str, bytes]:
