@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from formats.lab_files import coded_study, read_csv, write_csv
 
-from whichside.study.formats.hand_codes import read_hand_codes
 from whichside.study.games import store_games
+from whichside.study.hand_codes import read_hand_codes
 from whichside.study.store import Study
 
 DATA_FILE = re.compile(r"([a-z]+-[a-zA-Z0-9]+)(_[a-z]+-[a-zA-Z0-9]+)*_data\.(csv|tsv)")

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichside.errors import InputError
+from whichside.formats.hand_codes import Conventions
+from whichside.formats.hand_codes.timeline import Span, Timeline
 from whichside.gaze.codes import RULES
-from whichside.study.formats.hand_codes import Conventions, read_hand_codes
-from whichside.study.formats.hand_codes.timeline import Span, Timeline
+from whichside.study.hand_codes import read_hand_codes
 from whichside.study.store import Study
 
 # One session of three trials: a look to the left, no look, and a look to the right.

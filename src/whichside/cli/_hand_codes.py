@@ -10,7 +10,7 @@ from whichside.cli._study_output import note_reading
 from whichside.errors import InputError
 
 if TYPE_CHECKING:
-    from whichside.study.formats.hand_codes import HandCode
+    from whichside.formats.hand_codes import HandCode
     from whichside.study.store import Study
 
 
@@ -63,7 +63,8 @@ def hand_codes_from(
                 "--left, --coder, --tier, --label and --fps describe the file of --codes."
             )
         return []
-    from whichside.study.formats.hand_codes import Conventions, read_hand_codes
+    from whichside.formats.hand_codes import Conventions
+    from whichside.study.hand_codes import read_hand_codes
 
     conventions = Conventions(left and left.value, coder, tier, tuple(labels or ()), fps)
     read = read_hand_codes(codes, study, conventions)

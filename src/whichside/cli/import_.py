@@ -38,8 +38,8 @@ def command(
     are skipped. For jsPsych give JSON or CSV data with embedded video. A rerun adds what is new
     and keeps your edits to trials.csv.
     """
+    from whichside.formats.importing import SKIPPED_FILE, ImportOptions, import_recordings
     from whichside.report.importing import import_section
-    from whichside.study.formats.importing import SKIPPED_FILE, ImportOptions, import_recordings
 
     options = ImportOptions(column or (), design, event, delay_ms)
     with progress_bar("Copying") as progress:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from whichside.formats.importing import Imported
+from whichside.formats.importing.trial_rows import MISSING_FOLDER
 from whichside.report.apa import count
 from whichside.report.document import Block, Caution, Section, Table
-from whichside.study.formats.importing import Imported
-from whichside.study.formats.importing.trial_rows import MISSING_FOLDER
 from whichside.tables.spellings import FLAGS
 
 

@@ -9,9 +9,9 @@ from itertools import count
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.study.formats.importing.lookit_data import WITHDRAWN
-from whichside.study.formats.importing.sessions import records
-from whichside.study.formats.importing.trial_rows import COLUMNS, Row
+from whichside.formats.importing.lookit_data import WITHDRAWN
+from whichside.formats.importing.sessions import records
+from whichside.formats.importing.trial_rows import COLUMNS, Row
 from whichside.tables.cells import read_cells
 from whichside.tables.writing import write_rows
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from whichside.gaze.codes import VIDEO_SUFFIXES
-from whichside.study.formats.importing.lookit_clock import (
+from whichside.formats.importing.lookit_clock import (
     OWN,
     SESSION,
     STARTS,
@@ -17,9 +16,10 @@ from whichside.study.formats.importing.lookit_clock import (
     stream_unit_ms,
     time_from,
 )
-from whichside.study.formats.importing.lookit_data import WITHDRAWN, Event, Frame, Response
-from whichside.study.formats.importing.sessions import Session, Skipped, Take, safe_name
-from whichside.study.formats.members import Member
+from whichside.formats.importing.lookit_data import WITHDRAWN, Event, Frame, Response
+from whichside.formats.importing.sessions import Session, Skipped, Take, safe_name
+from whichside.formats.members import Member
+from whichside.gaze.codes import VIDEO_SUFFIXES
 
 CALIBRATION = "calibration"
 ONSET_EVENTS = ("videoStarted", "displayImages", "startAudio")  # the first that a frame has

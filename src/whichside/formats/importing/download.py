@@ -6,17 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.gaze.codes import VIDEO_SUFFIXES
-from whichside.study.formats.importing import jspsych
-from whichside.study.formats.importing.lookit import parse_name
-from whichside.study.formats.importing.lookit_data import (
+from whichside.formats.importing import jspsych
+from whichside.formats.importing.lookit import parse_name
+from whichside.formats.importing.lookit_data import (
     FRAME_DATA,
     OVERVIEW,
     OVERVIEW_EXTRAS,
     Responses,
 )
-from whichside.study.formats.importing.sessions import Session, Skipped, flatten, records
-from whichside.study.formats.members import Member, folder_members, zip_members
+from whichside.formats.importing.sessions import Session, Skipped, flatten, records
+from whichside.formats.members import Member, folder_members, zip_members
+from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.tables.cells import read_cells
 from whichside.tables.sheets import TABLE_SUFFIXES
 

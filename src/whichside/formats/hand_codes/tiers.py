@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.study.formats.hand_codes.collector import Collector, Source
-from whichside.study.formats.hand_codes.labels import LOOKS, SIDES, Conventions
-from whichside.study.formats.hand_codes.timeline import Span
+from whichside.formats.hand_codes.collector import Collector, Source
+from whichside.formats.hand_codes.labels import LOOKS, SIDES, Conventions
+from whichside.formats.hand_codes.timeline import Span
 from whichside.tables.spellings import name_key
 
 

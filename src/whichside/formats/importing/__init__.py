@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from whichside.errors import InputError
-from whichside.study.formats.importing.download import Download, source_members
-from whichside.study.formats.importing.ledger import TRIALS_FILE, Ledger
-from whichside.study.formats.importing.lookit import lookit_sessions, parse_name
-from whichside.study.formats.importing.sessions import Session, Skipped, safe_name
-from whichside.study.formats.importing.trial_rows import ImportOptions, Row, RowMaker
-from whichside.study.formats.members import Member, folder_members
+from whichside.formats.importing.download import Download, source_members
+from whichside.formats.importing.ledger import TRIALS_FILE, Ledger
+from whichside.formats.importing.lookit import lookit_sessions, parse_name
+from whichside.formats.importing.sessions import Session, Skipped, safe_name
+from whichside.formats.importing.trial_rows import ImportOptions, Row, RowMaker
+from whichside.formats.members import Member, folder_members
 from whichside.tables.writing import write_rows
 
 __all__ = ["ImportOptions", "Imported", "import_recordings"]

@@ -6,19 +6,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.gaze.codes import RULES, Window
-from whichside.study.clip_names import locate_clips
-from whichside.study.formats.hand_codes.labels import SIDES, Conventions
-from whichside.study.formats.hand_codes.timeline import FirstLook, Span, Timeline
-from whichside.study.looks import current_looks
-from whichside.study.machine import coder_settings
-from whichside.study.sides import look_towards
-from whichside.study.store import Study
-from whichside.study.trial_look import TrialLook
+from whichside.formats.clip_names import locate_clips
+from whichside.formats.hand_codes.labels import SIDES, Conventions
+from whichside.formats.hand_codes.timeline import FirstLook, Span, Timeline
+from whichside.gaze.codes import Rule
+from whichside.sides import image_side
 from whichside.tables.spellings import name_key
 
 DEFAULT_CODER = "lab"
 MAX_EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class TrialWindow:
+    """A trial to which hand codes may belong."""
+
+    clip: str
+    start_ms: float | None
+    end_ms: float | None
+    length_ms: float
+    participant: str
+    task: str
+    trial: str
+    mirrored: bool | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,25 +59,27 @@ class Source:
 
 
 class Collector:
-    def __init__(self, study: Study, conventions: Conventions) -> None:
+    def __init__(
+        self, windows: Iterable[TrialWindow], rule: Rule, conventions: Conventions
+    ) -> None:
         self.conventions = conventions
-        self.by_clip: dict[str, list[TrialLook]] = defaultdict(list)
-        self.by_participant: dict[str, list[TrialLook]] = defaultdict(list)
-        for row in current_looks(study):
+        self.by_clip: dict[str, list[TrialWindow]] = defaultdict(list)
+        self.by_participant: dict[str, list[TrialWindow]] = defaultdict(list)
+        for row in windows:
             self.by_clip[row.clip].append(row)
             if row.participant:
                 self.by_participant[row.participant].append(row)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for clip in self.by_clip:
             self._by_stem[_stem(clip)].append(clip)
-        self._settings = coder_settings(study)
+        self._rule = rule
         self._codes: dict[tuple[object, ...], tuple[HandCode, str]] = {}
         self._coders: dict[str, str] = {}  # letter case makes no second coder
         self._remarks: dict[str, None] = {}
         self._omitted: dict[str, list[str]] = defaultdict(list)
         self._problems: list[str] = []
 
-    def recording(self, names: Iterable[str], participant: str) -> list[TrialLook]:
+    def recording(self, names: Iterable[str], participant: str) -> list[TrialWindow]:
         """Return the windows of the first clip named, or else of the participant's only one."""
         for name in names:
             if clip := locate_clips([name], self._by_stem.get(_stem(name), ())).get(name):
@@ -75,21 +87,17 @@ class Collector:
         rows = self.by_participant.get(participant, [])
         return rows if len({row.clip for row in rows}) == 1 else []
 
-    def add_recording(self, rows: Sequence[TrialLook], spans: Iterable[Span], at: Source) -> None:
+    def add_recording(self, rows: Sequence[TrialWindow], spans: Iterable[Span], at: Source) -> None:
         """Take every window's first look from spans timed from the recording's start."""
         timeline = Timeline(spans)
         for row in rows:
             self._add_window(row, timeline, row.start_ms or 0.0, at)
 
-    def add_trial(self, row: TrialLook, spans: Iterable[Span], at: Source) -> None:
+    def add_trial(self, row: TrialWindow, spans: Iterable[Span], at: Source) -> None:
         """Take one window's first look from spans timed from the window's start."""
         self._add_window(row, Timeline(spans), 0.0, at)
 
-    def length_ms(self, row: TrialLook) -> float:
-        start_ms, end_ms = Window(row.start_ms, row.end_ms).span_ms(self._settings)
-        return end_ms - start_ms
-
-    def add(self, row: TrialLook, first: FirstLook, at: Source) -> None:
+    def add(self, row: TrialWindow, first: FirstLook, at: Source) -> None:
         look = self._in_picture(first.look, row, at) if first.look in SIDES else first.look
         coder = at.coder or self.conventions.coder or DEFAULT_CODER
         coder = self._coders.setdefault(name_key(coder), coder)
@@ -121,14 +129,13 @@ class Collector:
             raise InputError.listing(f"{path.name} has no code for this study's clips.", omissions)
         return HandCodes([code for code, _ in self._codes.values()], [*self._remarks, *omissions])
 
-    def _add_window(self, row: TrialLook, timeline: Timeline, from_ms: float, at: Source) -> None:
-        rule = RULES[self._settings.rule]
-        if first := timeline.first_look(from_ms, from_ms + self.length_ms(row), rule):
+    def _add_window(self, row: TrialWindow, timeline: Timeline, from_ms: float, at: Source) -> None:
+        if first := timeline.first_look(from_ms, from_ms + row.length_ms, self._rule):
             self.add(row, first, at)
         else:
             self.omit("nothing is coded in the window", f"{at.place} from {from_ms:g} ms")
 
-    def _in_picture(self, side: str, row: TrialLook, at: Source) -> str:
+    def _in_picture(self, side: str, row: TrialWindow, at: Source) -> str:
         viewpoint = at.viewpoint or self.conventions.left
         if viewpoint is None:
             raise InputError(
@@ -144,7 +151,7 @@ class Collector:
                 "settled. Run whichside code again with --mirrored or --not-mirrored, or with "
                 "known_side trials that agree."
             )
-        return look_towards(side, row.mirrored)
+        return image_side(side, row.mirrored)
 
 
 def _stem(name: str) -> str:

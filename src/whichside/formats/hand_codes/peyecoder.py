@@ -12,9 +12,8 @@ from xml.parsers.expat import ExpatError
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.study.formats.hand_codes.collector import Collector, Source
-from whichside.study.formats.hand_codes.timeline import Span
-from whichside.study.trial_look import TrialLook
+from whichside.formats.hand_codes.collector import Collector, Source, TrialWindow
+from whichside.formats.hand_codes.timeline import Span
 from whichside.tables.spellings import name_key
 from whichside.tables.values import place, to_levels, to_numbers
 
@@ -144,7 +143,7 @@ def _add_trial(
         )
 
 
-def _find_trial(rows: Sequence[TrialLook], number: str, condition: str) -> TrialLook | None:
+def _find_trial(rows: Sequence[TrialWindow], number: str, condition: str) -> TrialWindow | None:
     """Peyecoder numbers a whole session, so numbers that restart with each task cannot match."""
     of_task = [row for row in rows if condition and name_key(row.task) == name_key(condition)]
     numbers = [row.trial.lstrip("0") for row in rows]

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from whichside.errors import InputError
+from whichside.formats.importing.lookit_clock import time_from
+from whichside.formats.importing.sessions import Session, Take, records, safe_name
 from whichside.gaze.codes import MAX_WINDOW_MS, Settings, Window
-from whichside.study.formats.importing.lookit_clock import time_from
-from whichside.study.formats.importing.sessions import Session, Take, records, safe_name
 from whichside.tables.cells import read_cells
 from whichside.tables.spellings import NUMBER_REMEDY, is_missing, name_key, read_numbers
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from whichside.study.formats.importing.lookit_data import Event, Frame
+from whichside.formats.importing.lookit_data import Event, Frame
 from whichside.tables.spellings import read_numbers
 
 OWN, SESSION = "streamTime", "sessionStreamTime"

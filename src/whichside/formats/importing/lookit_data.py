@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from whichside.errors import InputError
-from whichside.study.formats.importing.sessions import flatten, records
+from whichside.formats.importing.sessions import flatten, records
 from whichside.tables.cells import Cells
 from whichside.tables.spellings import FLAGS
 

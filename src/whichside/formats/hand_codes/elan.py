@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from whichside.errors import InputError
-from whichside.study.formats.hand_codes.collector import Collector
-from whichside.study.formats.hand_codes.tiers import Tier, read_tiers
-from whichside.study.formats.hand_codes.timeline import Span
+from whichside.formats.hand_codes.collector import Collector
+from whichside.formats.hand_codes.tiers import Tier, read_tiers
+from whichside.formats.hand_codes.timeline import Span
 
 type Times = tuple[float, float]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from whichside.study.formats.members import Member
+from whichside.formats.members import Member
 from whichside.tables.cells import Cells
 
 MAX_NAME_LENGTH = 180  # file systems allow 255 bytes, and a scratch copy's name is longer

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from whichside.study.formats.importing.sessions import Session, Take, digest, flatten, safe_name
-from whichside.study.formats.members import Member
+from whichside.formats.importing.sessions import Session, Take, digest, flatten, safe_name
+from whichside.formats.members import Member
 from whichside.tables.spellings import name_key
 
 VIDEO = "record_video_data"

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.study.clip_names import locate_clips
-from whichside.study.formats.hand_codes.collector import Collector, Source
-from whichside.study.formats.hand_codes.timeline import FirstLook
-from whichside.study.trial_look import TrialLook
+from whichside.formats.clip_names import locate_clips
+from whichside.formats.hand_codes.collector import Collector, Source, TrialWindow
+from whichside.formats.hand_codes.timeline import FirstLook
 from whichside.tables.spellings import MISSING
 from whichside.tables.values import place, to_numbers
 
@@ -48,13 +47,13 @@ def read_plain(table: pd.DataFrame, into: Collector) -> None:
         elif len({(row.start_ms, row.end_ms) for row in rows}) > 1:
             needed = "start_ms" if math.isnan(start_ms) else "end_ms"
             into.refuse(f"{at.place}: {name} has several windows; give {needed}")
-        elif onset_ms < 0 or 0 < onset_ms < MIN_ONSET_MS or onset_ms > 2 * into.length_ms(rows[0]):
+        elif onset_ms < 0 or 0 < onset_ms < MIN_ONSET_MS or onset_ms > 2 * rows[0].length_ms:
             into.refuse(f"{at.place}: onset_ms is {onset_ms:g}; give ms from the window's start")
         else:
             into.add(rows[0], FirstLook(look, None if math.isnan(onset_ms) else onset_ms), at)
 
 
-def _windows(rows: Sequence[TrialLook], start_ms: float, end_ms: float) -> Sequence[TrialLook]:
+def _windows(rows: Sequence[TrialWindow], start_ms: float, end_ms: float) -> Sequence[TrialWindow]:
     if not math.isnan(start_ms):
         rows = [row for row in rows if abs((row.start_ms or 0) - start_ms) < SAME_TIME_MS]
     if not math.isnan(end_ms):

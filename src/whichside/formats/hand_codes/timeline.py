@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
+from whichside.formats.hand_codes.labels import LOOKS, SIDES
 from whichside.gaze.codes import Rule
-from whichside.study.formats.hand_codes.labels import LOOKS, SIDES
 
 ACROSS = {"left": -1, "centre": 0, "right": 1}
 MAX_TRANSIT_MS = 400.0  # a shift between two places, or a blink; after longer the eyes were lost

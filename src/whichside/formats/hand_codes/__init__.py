@@ -1,23 +1,26 @@
 """Read the codes that a lab already has: a plain table, Peyecoder, Datavyu or ELAN."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.study.formats.hand_codes import datavyu, elan, peyecoder, plain
-from whichside.study.formats.hand_codes.collector import Collector, HandCode, HandCodes
-from whichside.study.formats.hand_codes.labels import Conventions
-from whichside.study.formats.members import Member, folder_members
-from whichside.study.store import Study
+from whichside.formats.hand_codes import datavyu, elan, peyecoder, plain
+from whichside.formats.hand_codes.collector import Collector, HandCode, HandCodes, TrialWindow
+from whichside.formats.hand_codes.labels import Conventions
+from whichside.formats.members import Member, folder_members
+from whichside.gaze.codes import Rule
 from whichside.tables.reading import read_table
 from whichside.tables.sheets import TABLE_SUFFIXES
 
-__all__ = ["Conventions", "HandCode", "HandCodes", "read_hand_codes"]
+__all__ = ["Conventions", "HandCode", "HandCodes", "TrialWindow", "match_hand_codes"]
 
 READERS = {".eaf": elan.read_eaf, ".opf": datavyu.read_opf, ".vcx": peyecoder.read_vcx}
 SUFFIXES = {*READERS, *TABLE_SUFFIXES} - {".json"}
 
 
-def read_hand_codes(path: Path, study: Study, conventions: Conventions | None = None) -> HandCodes:
+def match_hand_codes(
+    path: Path, windows: Iterable[TrialWindow], rule: Rule, conventions: Conventions
+) -> HandCodes:
     """Return each coder's first look, in picture terms, for the study's windows that they coded.
 
     `path` is a file or a folder of files. Continuous coding is reduced by the study's own rule,
@@ -26,7 +29,7 @@ def read_hand_codes(path: Path, study: Study, conventions: Conventions | None = 
     path = Path(path)
     if not path.exists():
         raise InputError(f"There is no file {path}.")
-    into = Collector(study, conventions or Conventions())
+    into = Collector(windows, rule, conventions)
     if path.is_dir():
         files = [path / file.name for file in folder_members(path) if file.suffix in SUFFIXES]
     else:

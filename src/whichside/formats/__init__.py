@@ -1,0 +1,1 @@
+"""Other tools' files as plain records. Nothing here knows of a study."""
