@@ -1,10 +1,10 @@
 """Agreement between two coders: percent agreement, Cohen's kappa and onset differences."""
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from whichside.modelling.intervals import Interval, design_effect, wilson_limits
 
@@ -38,19 +38,28 @@ def measure_agreement(
 ) -> Agreement:
     """Compare two coders' codes for the same clips, of which there must be at least one.
 
-    The interval of the agreement is Wilson's. That of kappa puts those limits through kappa's
-    formula with chance agreement held fixed. The usual interval from a standard error shrinks to
-    a point at perfect agreement, and good coders are at or near it.
-
     ``clusters`` names each clip's participant. A face that is hard to code is hard in all its
     clips, so both intervals widen as far as disagreements gather in participants.
     """
-    same = np.array([a == b for a, b in zip(first, second, strict=True)])
-    n, observed = len(same), float(same.mean())
-    effective_n = n if clusters is None else _effective_n(same, clusters)
+    categories, codes = np.unique([*first, *second], return_inverse=True)
+    rows, columns = codes.reshape(2, -1)
+    confusion = np.zeros((len(categories), len(categories)), dtype=int)
+    np.add.at(confusion, (rows, columns), 1)
+    effect = clusters and clustering(rows == columns, np.ones_like(rows), clusters)
+    return agreement_of(confusion, len(rows) / (effect or 1.0))
+
+
+def agreement_of(confusion: NDArray[np.intp], effective_n: float) -> Agreement:
+    """Sum up a table of the first coder's codes by the second's.
+
+    The interval of the agreement is Wilson's. That of kappa puts those limits through kappa's
+    formula with chance agreement held fixed. The usual interval from a standard error shrinks to
+    a point at perfect agreement, and good coders are at or near it.
+    """
+    n = int(confusion.sum())
+    observed = float(confusion.trace() / n)
     low, high = wilson_limits(observed, effective_n)
-    counts = Counter(second)
-    chance = sum(count * counts[code] for code, count in Counter(first).items()) / n**2
+    chance = float((confusion.sum(axis=0) / n) @ (confusion.sum(axis=1) / n))
     if chance == 1:  # both used one and the same code throughout
         return Agreement(n, observed, (low, high), None, None)
 
@@ -58,6 +67,14 @@ def measure_agreement(
         return max(-1.0, (agreement - chance) / (1 - chance))
 
     return Agreement(n, observed, (low, high), kappa(observed), (kappa(low), kappa(high)))
+
+
+def clustering(agreed: ArrayLike, out_of: ArrayLike, clusters: Sequence[Hashable]) -> float | None:
+    """Return the design effect of counts that fall into `clusters`, or None if they cannot tell."""
+    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
+    members = [numbers[cluster] for cluster in clusters]
+    ones, trials = (np.bincount(members, counts).astype(int) for counts in (agreed, out_of))
+    return design_effect(ones, trials)
 
 
 def onset_differences(differences_ms: Sequence[float]) -> OnsetDifferences:
@@ -70,10 +87,3 @@ def onset_differences(differences_ms: Sequence[float]) -> OnsetDifferences:
         median_absolute_ms=float(np.median(np.abs(values))),
         share_within_tolerance=float(np.mean(np.abs(values) <= ONSET_TOLERANCE_MS)),
     )
-
-
-def _effective_n(same: np.ndarray, clusters: Sequence[Hashable]) -> float:
-    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
-    members = np.array([numbers[cluster] for cluster in clusters])
-    agreed = np.bincount(members[same], minlength=len(numbers))
-    return len(same) / (design_effect(agreed, np.bincount(members)) or 1.0)

@@ -1,0 +1,85 @@
+"""Comparing two records of where the eyes were, against figures worked out by hand."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whichside.modelling.timelines import CodedTwice, compare_timelines, differing_stretches
+from whichside.sides import PLACES
+
+LEFT, CENTRE, RIGHT, AWAY, UNSEEN = PLACES
+
+
+def record(*changes, end_ms=3000):
+    """`record(CENTRE, 500, LEFT)` is at the centre until 500 ms, and then on the left."""
+    edges = pairwise([0, *changes[1::2], end_ms])
+    return [(*edge, place) for edge, place in zip(edges, changes[::2], strict=True)]
+
+
+records = st.builds(
+    lambda first, changes: record(first, *(x for item in sorted(changes.items()) for x in item)),
+    st.sampled_from(PLACES),
+    st.dictionaries(st.integers(1, 2999), st.sampled_from(PLACES), max_size=8),
+)
+
+
+def test_frames_and_switches_are_counted_as_by_hand():
+    anna = record(CENTRE, 500, LEFT, 1500, RIGHT)
+    ben = record(CENTRE, 600, LEFT, 1500, RIGHT, 2500, AWAY)
+    result = compare_timelines([CodedTwice(anna, ben, "P1"), CodedTwice(anna, anna, "P2")])
+    assert (result.frames.n, result.frames.agreement) == (180, 162 / 180)
+    chance = (60 * 57 + 30 * 33 + 90 * 75) / 180**2
+    assert result.frames.kappa == pytest.approx((0.9 - chance) / (1 - chance))
+    assert result.confusion[:3] == [[57, 3, 0, 0, 0], [0, 30, 0, 0, 0], [0, 0, 75, 15, 0]]
+    assert (result.sides.n, result.sides.agreement) == (132, 1)
+    switches = result.switches
+    assert (switches.n_first, switches.n_second, switches.n_matched) == (4, 5, 4)
+    assert (switches.agreement, switches.comparable_trials) == (8 / 9, 0.5)
+    assert (switches.onsets.mean_ms, switches.onsets.share_within_tolerance) == (25, 0.75)
+    assert result.proportions.mean_absolute_difference == pytest.approx((27 / 57 - 30 / 75) / 2)
+
+
+def test_a_blink_is_no_switch_and_a_distant_or_opposite_switch_is_no_match():
+    anna = record(CENTRE, 500, LEFT, 1000, UNSEEN, 1200, LEFT, 2000, CENTRE)
+    ben = record(CENTRE, 500, RIGHT, 2500, CENTRE)
+    switches = compare_timelines([CodedTwice(anna, ben, "P1")]).switches
+    assert (switches.n_first, switches.n_second, switches.n_matched) == (2, 2, 0)
+
+
+def test_the_correlation_of_proportions_is_of_looking_to_the_target():
+    shares = [(0.2, 0.3), (0.5, 0.5), (0.9, 1.0), (0.6, 0.8), (0.3, 0.2)]
+    sides = [(LEFT, RIGHT), (RIGHT, LEFT)] * 3
+    trials = [
+        CodedTwice(*(record(target, 3000 * share, other) for share in pair), "P1", target)
+        for pair, (target, other) in zip(shares, sides, strict=False)
+    ]
+    # R: the mean squares of anova(lm(share ~ trial + coder))
+    assert compare_timelines(trials).proportions.icc == pytest.approx(0.925926, abs=1e-6)
+
+
+def test_many_frames_of_few_trials_are_not_certainty():
+    same = record(CENTRE, 500, LEFT)
+    result = compare_timelines([CodedTwice(same, same, n) for n in range(4)])
+    assert result.frames.agreement_interval == pytest.approx((0.51, 1), abs=0.01)
+
+
+def test_only_stretches_of_over_three_frames_differ():
+    anna = record(CENTRE, 500, LEFT, 1500, RIGHT)
+    ben = record(CENTRE, 600, LEFT, 1200, CENTRE, 1600, RIGHT)
+    assert differing_stretches([anna, ben]) == [(1200, 1600)]
+    assert differing_stretches([anna, anna, record(CENTRE, 500, LEFT)]) == [(1500, 3000)]
+
+
+@given(records, records)
+def test_the_comparison_is_symmetric_and_counts_every_frame_once(anna, ben):
+    forth, back = (
+        compare_timelines([CodedTwice(*pair, "")]) for pair in ((anna, ben), (ben, anna))
+    )
+    assert forth.frames.n == 90
+    assert forth.confusion == np.transpose(back.confusion).tolist()
+    assert forth.switches.n_matched <= min(forth.switches.n_first, forth.switches.n_second)
+    assert differing_stretches([anna, ben]) == differing_stretches([ben, anna])
+    assert differing_stretches([anna, anna]) == []
