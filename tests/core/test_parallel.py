@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+import textwrap
 
 import pytest
 from work import crash_once, fuss, misbehave, square
@@ -46,3 +49,45 @@ def test_a_worker_that_is_killed_once_costs_nothing(tmp_path):
 def test_an_error_that_cannot_be_sent_back_keeps_its_words():
     ((_, outcome),) = isolated_map(fuss, ["this"], Workers(1))
     assert "this is wrong" in str(outcome.error)
+
+
+def run_script(tmp_path, text):
+    (script := tmp_path / "script.py").write_text(textwrap.dedent(text))
+    command = [sys.executable, "-W", "error", script]
+    run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert (run.returncode, run.stderr) == (0, "")
+    return run.stdout.split()
+
+
+def test_a_script_with_threads_is_neither_forked_nor_run_twice(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import os, sys, threading, time
+        from whichside.parallel import Workers, isolated_map
+
+        threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+        import wave
+        print("once")
+        def look(_):
+            return os.getpid(), "wave" in sys.modules, os.path.basename(os.getcwd())
+        ((_, first),) = isolated_map(look, [0], Workers(1))
+        os.mkdir("later"), os.chdir("later")
+        ((_, second),) = isolated_map(look, [0], Workers(1))
+        print(first[1], first[0] == second[0], second[2])
+        """,
+    )
+    assert printed == ["once", "False", "True", "later"]
+
+
+def test_a_process_with_one_thread_shares_its_imports(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import sys, wave
+        from whichside.parallel import Workers, isolated_map
+
+        print(*dict(isolated_map(lambda _: "wave" in sys.modules, [0], Workers(1))).values())
+        """,
+    )
+    assert printed == [str(sys.platform == "linux")]

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import whichside
-from whichside.cli._output import note
+from whichside.cli._output import note, noting_cautions
 from whichside.errors import InputError
 
 # In the order of the work, which is the order of the help text.
@@ -62,7 +62,8 @@ def _explaining_errors(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**options: Any) -> None:
         try:
-            return command(**options)
+            with noting_cautions():
+                return command(**options)
         except BrokenPipeError:
             raise  # Typer ends quietly when a reader such as `head` leaves
         except InputError as error:

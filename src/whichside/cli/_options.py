@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-DEFAULT_SEED = 2016
+from whichside.defaults import SEED
+
+DEFAULT_SEED = SEED
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A table, or a study's folder.")]
@@ -20,4 +22,32 @@ Scheduler = Annotated[
 ]
 Figures = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Save the figures here, as SVG and PNG.")
+]
+Overwrite = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite", help="Replace files that whichside did not write, or that were changed."
+    ),
+]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="YOURS=OURS",
+        help="Read a column under another name, such as Subject=participant. Repeatable.",
+    ),
+]
+Value = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--value",
+        metavar="COLUMN:OLD=NEW",
+        help="Read a value as another, such as choice:f=left. Repeatable.",
+    ),
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where", metavar="COLUMN=VALUE", help="Read only the rows with this value. Repeatable."
+    ),
 ]

@@ -1,6 +1,7 @@
 """Results go to standard output; progress, notes and the next step go to standard error."""
 
 import json
+import logging
 import math
 import shlex
 import shutil
@@ -9,10 +10,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from whichside.report.document import Section
+from whichside.report.document import Caution, Section
 from whichside.report.plain import as_text, printable
 
 BAR_REFRESH_S = 0.1
@@ -28,10 +30,41 @@ def show(section: Section, figures: Path | None = None) -> None:
         write_figures(section, figures)
 
 
-def write_figures(section: Section, folder: Path) -> None:
-    from whichside.report.style import render_all, save_files
+def present(
+    section: Callable[[], Section],
+    result: Callable[[], Mapping[str, Any]],
+    notice: str,
+    figures: Path | None,
+    as_json: bool,
+    overwrite: bool = False,
+) -> None:
+    """Print an analysis or its JSON, building only what is asked for.
 
-    save_files(files := render_all(section), folder)
+    The data's `notice` heads the text, is a key of the JSON and is stamped on every figure.
+    """
+    shown = section() if figures or not as_json else Section("", [])
+    if as_json:
+        values = {**result(), "notice": notice or None}
+        print_json(values)
+        for message in filter(None, (notice, *values.get("messages", ()))):
+            note(f"Caution: {message}")
+    else:
+        show(replace(shown, blocks=[Caution(notice), *shown.blocks]) if notice else shown)
+    if figures:
+        from whichside.report.style import stamping
+
+        with stamping(notice):
+            write_figures(shown, figures, overwrite)
+
+
+def write_figures(section: Section, folder: Path, overwrite: bool = False) -> None:
+    from whichside.files import check_free, write_bytes
+    from whichside.report.style import render_all
+
+    files = render_all(section)
+    check_free([folder / name for name in files], overwrite=overwrite)
+    for name, content in files.items():
+        write_bytes(folder / name, content, overwrite=overwrite)
     if names := dict.fromkeys(Path(name).stem for name in files):
         note(f"Figures saved in {folder}: {', '.join(names)}")
 
@@ -43,6 +76,23 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+class _Noting(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(self.format(record))
+
+
+@contextmanager
+def noting_cautions() -> Iterator[None]:
+    """Print what whichside's functions log, as they have no other way to speak."""
+    logger, handler = logging.getLogger("whichside"), _Noting()
+    if not logger.handlers:  # one command may run another
+        logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def next_step(*words: object, why: str = "") -> None:

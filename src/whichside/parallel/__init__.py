@@ -4,7 +4,10 @@ Functions must be importable and items picklable. A random item carries its own 
 result depends on where or when it was computed.
 """
 
+import math
 import os
+import time
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,6 +19,7 @@ __all__ = ["Failure", "Workers", "isolated_map", "parallel_map"]
 
 CHUNKS_PER_WORKER = 16  # few enough to hide the cost of a message, enough to share work evenly
 CHUNKS_ON_CLUSTER = 1000  # whose size is unknown, since its workers may still be in a queue
+FORK_S, FRESH_START_S = 0.02, 1.5  # roughly, until a worker has the numerical libraries loaded
 
 
 @dataclass(frozen=True)
@@ -76,25 +80,40 @@ def parallel_map[T, R](
 ) -> list[R]:
     """Return the results in the items' order, or raise the first error.
 
-    With one job or one item the work runs in the caller's process.
+    With one job, or so little work that workers would not repay their start, it all runs in the
+    caller's process.
     """
     workers = workers or Workers()
     n_chunks = CHUNKS_ON_CLUSTER if workers.scheduler else workers.count * CHUNKS_PER_WORKER
     size = max(1, len(items) // n_chunks)
     chunks = [(start, items[start : start + size]) for start in range(0, len(items), size)]
-    run = partial(_map_chunk, function)
-    if workers.scheduler or min(workers.count, len(chunks)) > 1:
-        outcomes = isolated_map(run, chunks, Workers(workers.jobs, workers.scheduler))
-    else:
-        outcomes = ((chunk, attempt(run, chunk)) for chunk in chunks)
     results: dict[int, R] = {}
-    with closing(outcomes):
+    with closing(_outcomes(partial(_map_chunk, function), chunks, workers)) as outcomes:
         for (start, _), outcome in outcomes:
             if isinstance(outcome, Failure):
                 raise outcome.error
             results.update(enumerate(outcome, start))
             workers.report(len(results), len(items))
     return [results[index] for index in range(len(items))]
+
+
+def _outcomes[T, R](
+    function: Callable[[T], R], items: Sequence[T], workers: Workers
+) -> Generator[tuple[T, R | Failure]]:
+    """Work here for as long as the rest looks short. A few long items are shared out at once."""
+    from whichside.parallel.processes import can_fork
+
+    waiting, left_s = deque(items), 0.0 if len(items) > 4 * workers.count else math.inf
+    while waiting and not workers.scheduler:
+        start_s = FORK_S if can_fork() else FRESH_START_S
+        if min(workers.count, len(waiting)) > 1 and left_s > 2 * start_s:
+            break
+        item, began_s = waiting.popleft(), time.monotonic()
+        outcome = attempt(function, item)
+        is_first = len(waiting) == len(items) - 1  # which also loads libraries and compiled code
+        left_s = 0.0 if is_first else (time.monotonic() - began_s) * len(waiting)
+        yield item, outcome
+    yield from isolated_map(function, list(waiting), Workers(workers.jobs, workers.scheduler))
 
 
 def _run[T, R](

@@ -18,7 +18,7 @@ from typing import Any
 from whichside import __version__
 from whichside.errors import InputError
 from whichside.parallel.outcome import Failure
-from whichside.parallel.processes import Worker, finished
+from whichside.parallel.processes import Worker
 
 CONNECT_TIMEOUT_S = 10
 IN_FLIGHT = 2000  # keeps a thousand workers busy while memory stays flat
@@ -63,10 +63,7 @@ class _Task:
         if self.sent_by != __version__:
             versions = f"whichside {__version__}, and this machine {self.sent_by}"
             return Failure(InputError(f"The cluster runs {versions}. Install the same on both."))
-        worker = _own_worker()
-        worker.give(self.work, self.time_limit_s)
-        finished([worker])
-        return worker.take()
+        return _own_worker().run(self.work, self.time_limit_s)
 
 
 def _own_worker() -> Worker:

@@ -1,7 +1,8 @@
 """Worker processes on this machine, each replaced if it crashes or hangs.
 
-The standard library's pools give up on every pending item when one worker dies, and cannot end
-a single task that hangs.
+The ready-made pools do not fit. Those of the standard library and of loky give up on every pending
+item when one worker dies, and cannot end a single task that hangs. So they lend only their ways of
+starting a process.
 """
 
 import gc
@@ -16,14 +17,28 @@ import time
 import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
 from whichside.parallel.outcome import Failure, attempt
 
 ORPHAN_CHECK_S = 0.5
 TICK_S = 0.5  # time is counted in steps, so that a suspended run (Ctrl-Z) does not use it up
+SPARE_S = 20.0  # how long a worker that was slow to start waits for another map
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+_spares: list["Worker"] = []
+
+
+def can_fork() -> bool:
+    """A fork shares the imports and compiled code, but is safe only with no other thread.
+
+    Only the system knows of the threads that compiled libraries start.
+    """
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def run_in_processes[T, R](
@@ -34,13 +49,11 @@ def run_in_processes[T, R](
 ) -> Generator[tuple[int, R | Failure]]:
     """Yield each item's position and outcome, as it finishes."""
     waiting = iter(enumerate(items))
-    workers = [Worker(function) for _ in items[:count]]
+    workers = [_hire(function) for _ in items[:count]]
     busy: dict[Worker, int] = {}
 
     def start_next(worker: Worker) -> None:
-        if (task := next(waiting, None)) is None:
-            worker.stop()
-        else:
+        if task := next(waiting, None):
             busy[worker], item = task
             worker.give(item, time_limit_s(item))
 
@@ -49,9 +62,12 @@ def run_in_processes[T, R](
             start_next(worker)
         while busy:
             for worker in finished(list(busy)):
-                result = busy.pop(worker), worker.take()
+                outcome = worker.take()
+                position = busy.pop(worker)
                 start_next(worker)
-                yield result
+                yield position, outcome
+        while workers and workers[-1].rest():
+            _spares.append(workers.pop())
     finally:
         for worker in workers:
             worker.stop()
@@ -63,13 +79,20 @@ class Worker:
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self._function = function
         self._process: Any = None
+        self._is_forked = False
+        self._rests_until_s = -math.inf
         self.left_s = math.inf
+
+    def run(self, item: object, time_limit_s: float | None = None) -> Any:
+        """Wait for one item's result, or its `Failure`."""
+        self.give(item, time_limit_s)
+        finished([self])
+        return self.take()
 
     def give(self, item: object, time_limit_s: float | None) -> None:
         if self._process is None:
             self._start()
-        with suppress(ConnectionError):  # it has died, as `take` will tell
-            self.pipe.send(item)
+        self._send("item", item)
         self.left_s = math.inf if time_limit_s is None else time_limit_s
 
     def take(self) -> Any:
@@ -84,23 +107,57 @@ class Worker:
         return Failure(error)
 
     def stop(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.join()
-            self.pipe.close()
+        if process := self._process:
             self._process = None
+            _kill(process)
+            self.pipe.close()
+
+    def rest(self) -> bool:
+        """Let the process wait a while for other work, if another would be slow to start."""
+        if self._process is None or self._is_forked:
+            return False
+        self._send("rest", None)
+        self._rests_until_s = time.monotonic() + SPARE_S / 2  # well before it leaves
+        return True
+
+    def assign(self, function: Callable[[Any], Any]) -> None:
+        """Give a worker at rest its next function."""
+        self._function = function
+        if time.monotonic() > self._rests_until_s:
+            self.stop()
+        else:
+            self._brief()
 
     def _start(self) -> None:
-        # A fork shares the imports and compiled code, but is safe only without other threads.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
-        self.pipe, far_end = context.Pipe()
+        self._is_forked = can_fork()
+        if self._is_forked:
+            context: Any = multiprocessing.get_context("fork")
+            options: dict[str, Any] = {}
+        else:
+            from loky.backend import get_context  # unlike "spawn", it never reruns a user's script
+
+            context, options = get_context("loky"), {"env": ONE_THREAD}
+        self.pipe, far_end = multiprocessing.Pipe()
+        inherited = self._function if self._is_forked else None
         process = context.Process(
-            target=_serve, args=(self._function, far_end, os.getpid()), daemon=True
+            target=_serve, args=(inherited, far_end, os.getpid()), daemon=True, **options
         )
-        with far_end, _ctrl_c_deferred(spawning=not can_fork):
+        with far_end, _ctrl_c_deferred():
             process.start()
             self._process = process
+        if not self._is_forked:
+            self._brief()
+
+    def _brief(self) -> None:
+        """Send what a fork would have inherited."""
+        import cloudpickle
+
+        place = Path.cwd(), dict(os.environ) | ONE_THREAD, sys.path
+        self._send("function", (*place, cloudpickle.dumps(self._function)))
+
+    def _send(self, kind: str, content: object) -> None:
+        with suppress(ConnectionError):  # it has died, as `take` will tell
+            self.pipe.send((kind, content))
 
 
 def finished(workers: Sequence[Worker]) -> list[Worker]:
@@ -114,14 +171,27 @@ def finished(workers: Sequence[Worker]) -> list[Worker]:
             return found
 
 
+def _hire(function: Callable[[Any], Any]) -> Worker:
+    try:
+        worker = _spares.pop()
+    except IndexError:
+        return Worker(function)
+    worker.assign(function)
+    return worker
+
+
+def _kill(process: Any) -> None:
+    if process.is_alive():
+        os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    process.join()
+
+
 @contextmanager
-def _ctrl_c_deferred(*, spawning: bool) -> Iterator[None]:
+def _ctrl_c_deferred() -> Iterator[None]:
     """A new process inherits the mask, so that Ctrl-C cannot catch it as it starts."""
     if sys.platform == "win32":
         yield
         return
-    if spawning:
-        resource_tracker.ensure_running()  # starting that later would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -129,14 +199,33 @@ def _ctrl_c_deferred(*, spawning: bool) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(function: Callable[[Any], Any], pipe: Connection, parent_id: int) -> None:
+def _serve(function: Any, pipe: Connection, parent_id: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.freeze()  # searching inherited objects for garbage would copy every page that holds one
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
+    _spares.clear()  # they are the parent's
+    # Python denies children to a daemon, for fear of orphans. Ours end with their parent.
+    multiprocessing.current_process().daemon = False
     threading.Thread(target=_exit_when_orphaned, args=(parent_id,), daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            outcome = attempt(function, pipe.recv())
-            pipe.send(_portable(outcome.error) if isinstance(outcome, Failure) else outcome)
+            kind, content = pipe.recv()
+            if kind == "function":
+                function = attempt(_settle_in, content)
+            elif kind == "item":
+                outcome = function if isinstance(function, Failure) else attempt(function, content)
+                pipe.send(_portable(outcome.error) if isinstance(outcome, Failure) else outcome)
+            elif not pipe.poll(SPARE_S):
+                break
+    os._exit(0)  # nothing here is worth the time that tidying up takes
+
+
+def _settle_in(briefing: tuple[Path, dict[str, str], list[str], bytes]) -> Any:
+    folder, environment, sys.path[:], function = briefing
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    return pickle.loads(function)
 
 
 def _portable(error: Exception) -> Failure:

@@ -1,12 +1,12 @@
-"""Write files whole or not at all, with text that a spreadsheet cannot run."""
+"""The one CSV writer: whole files or none, with text that a spreadsheet cannot run."""
 
 import re
-import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched, chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from whichside.files import replacing as replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,45 +27,46 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and guard(text[1:]) == text else text
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+def write_table(
+    path: Path,
+    table: "pd.DataFrame | Mapping[str, Sequence[object]]",
+    *,
+    overwrite: bool | None = None,
+) -> None:
+    """Write a data frame, or columns by name. None and NaN are empty, and 3.0 is 3.
+
+    Each distinct value is spelled once, which takes a quarter of the time that `csv` does.
+    """
+    header = [_field(str(name)) for name in table]
+    columns = [_fields(column) for _, column in table.items()]
+    lines = map(",".join, chain([header], zip(*columns, strict=True)))
+    with (
+        replacing(path, overwrite=overwrite) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as file,
+    ):
+        for batch in batched(lines, 10_000):
+            file.write("\r\n".join([*batch, ""]))
+
+
+def columns_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[str, list[object]]:
+    """Turn rows into the columns that `write_table` takes."""
+    rows = list(rows)
+    return {name: [row[at] for row in rows] for at, name in enumerate(header)}
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a CSV file from plain values. None and NaN are empty, and 3.0 is 3."""
-    _write_csv(path, header, (map(_field, row) for row in rows))
+    write_table(path, columns_of(header, rows))
 
 
-def write_columns(path: Path, columns: Mapping[str, Sequence[object]]) -> None:
-    """Write as `write_rows` would, but faster: each distinct value is spelled once."""
-    fields = [map(_Spellings().__getitem__, column) for column in columns.values()]
-    _write_csv(path, list(columns), zip(*fields, strict=True))
+write_columns = write_table
 
 
-def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Write a data frame as `write_rows` would, without its index."""
-    columns = []
-    for _, column in table.items():
-        positions, distinct = column.factorize()
-        fields = [*map(_field, distinct.tolist()), ""]  # a missing value has position -1
-        columns.append([fields[position] for position in positions.tolist()])
-    _write_csv(path, list(map(str, table.columns)), zip(*columns, strict=True))
-
-
-def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[str]]) -> None:
-    """Join fields that are quoted already, in a quarter of the time that `csv` takes."""
-    lines = map(",".join, chain([map(_field, header)], rows))
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        for batch in batched(lines, 10_000):
-            file.write("\r\n".join([*batch, ""]))
+def _fields(column: Any) -> Iterable[str]:
+    if not hasattr(column, "factorize"):
+        return map(_Spellings().__getitem__, column)
+    positions, distinct = column.factorize()
+    fields = [*map(_field, distinct.tolist()), ""]  # a missing value has position -1
+    return map(fields.__getitem__, positions.tolist())
 
 
 class _Spellings(dict[object, str]):
