@@ -1,10 +1,12 @@
 """A real server and a real browser, for the tests of every page.
 
-``conftest.py`` registers the fixtures ``open_page``, ``serve_app`` and ``start_command``.
+``conftest.py`` registers the fixtures ``open_page``, ``firefox``, ``serve_app`` and
+``start_command``.
 """
 
 import contextlib
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -59,9 +61,9 @@ def open_page(launch_browser):
         context = launch_browser(*flags).new_context(**options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_S * 1000)
+        context.on("weberror", lambda thrown: faults.append(str(thrown.error)))
+        context.on("console", note_blocked)
         page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", note_blocked)
         if link is not None:
             page.goto(link)
         return page
@@ -70,6 +72,19 @@ def open_page(launch_browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def firefox(tmp_path_factory):
+    """A page of the system's Firefox. The test fails on the same faults as with ``open_page``."""
+    from firefox import firefox_page
+
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("Firefox is not installed")
+    with firefox_page(program, tmp_path_factory.mktemp("firefox")) as page:
+        yield page
+        assert page.faults == []
 
 
 @pytest.fixture
