@@ -82,7 +82,7 @@ def first_look(timeline: Timeline, question: Question) -> FirstLook:
 
 
 def _movements(timeline: Timeline, held: list[Span], length_ms: float) -> Iterator[FirstLook]:
-    """Yield each change of place. Eyes first seen on a side, or seen again, came from the centre."""
+    """Yield each change of place. Eyes that turn up on a side came from the centre."""
     saccades = {saccade.landing: saccade for saccade in timeline.saccades}
     for before, span in zip([None, *held], held, strict=False):
         if (saccade := saccades.get(span)) and saccade.onset_ms > 0:

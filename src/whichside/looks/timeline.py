@@ -38,7 +38,7 @@ class Timeline:
 
     @classmethod
     def of(cls, spans: Iterable[tuple[float, float, Place]]) -> Self:
-        """Sort spans and join those that continue each other. Of two that overlap, the later wins."""
+        """Sort spans and join those that continue each other. The later wins an overlap."""
         joined: list[Span] = []
         for start_ms, end_ms, place in sorted(spans):
             if end_ms <= start_ms:
