@@ -16,6 +16,7 @@ from typing import Any
 
 from whichside.report.document import Caution, Section
 from whichside.report.plain import as_text, printable
+from whichside.tables.plain import plain
 
 BAR_REFRESH_S = 0.1
 LOG_LINE_S = 10.0  # in a log file, a line now and then takes the bar's place
@@ -71,7 +72,7 @@ def write_figures(section: Section, folder: Path, overwrite: bool = False) -> No
 
 def print_json(result: Mapping[str, Any]) -> None:
     """Print strict JSON: NumPy values become plain ones, and NaN and infinity become null."""
-    print(json.dumps(_plain(result), indent=1, allow_nan=False))
+    print(json.dumps(plain(result), indent=1, allow_nan=False))
 
 
 def note(message: str) -> None:
@@ -149,13 +150,3 @@ def _bar(label: str) -> Iterator[Callable[[int, int], None]]:
 @contextmanager
 def _log_lines(label: str) -> Iterator[Callable[[int, int], None]]:
     yield lambda done, total: note(f"{label}: {done:,} of {total:,}")
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,16 +1,20 @@
 """The one check of a responses table, which every analysis of gaze and choice starts from."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from whichside.errors import InputError
 from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
+from whichside.tables.notice import NOTICE, notice_of
 from whichside.tables.spellings import FLAGS, MISSING, name_key, whole_number
+from whichside.tables.values import to_numbers
 
 COLUMNS = ("participant", "task", "measure", "on_target")
+REQUIRED, OPTIONAL = ("participant", "on_target"), ("task", "measure", "trial")
+ONE_TASK = "all trials"
 
 RECONSTRUCTION_NOTICE = (
     "These data are a reconstruction, made to fit the summaries published by Lages & Scheel "
@@ -20,7 +24,7 @@ _RECONSTRUCTION_ANSWERS = 349
 _RECONSTRUCTION_SHA256 = "65cdd22ca6ca9e3da101bad45fb36c1a26c9572ff9a67920eee8db09ec6d5e20"
 
 
-def check_responses(table: pd.DataFrame) -> pd.DataFrame:
+def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.DataFrame:
     """Return the responses in one form, or raise an `InputError` that lists every fault.
 
     `table` holds text, as the table reader gives it, or values, as `pandas.read_csv` does.
@@ -31,7 +35,9 @@ def check_responses(table: pd.DataFrame) -> pd.DataFrame:
     - `trial`: text, empty where the table has none.
     - `measure`: categorical; `gaze`, then `choice`, leaving out one that never occurs.
     - `on_target`: 1.0, 0.0 or NaN.
+    - Those named in `numbers`, as floats. With any, `on_target` may be absent.
 
+    Without `task` or `measure`, all rows are of one task, or of gaze; ``attrs["absent"]`` says so.
     Rows that repeat a participant, task and measure are repeated trials, but a named
     `trial` may occur only once for them.
     """
@@ -40,32 +46,35 @@ def check_responses(table: pd.DataFrame) -> pd.DataFrame:
     table = table.rename(columns=lambda name: wanted.get(name_key(str(name)), name))
     if repeated := sorted(set(table.columns[table.columns.duplicated()]) & {*wanted.values()}):
         raise InputError(f"{source} has several columns that mean {', '.join(repeated)}.")
-    absent = [name for name in COLUMNS if name not in table.columns]
-    if absent:
+    needed = ["participant", *(numbers or ["on_target"])]
+    if lacking := [name for name in needed if name not in table.columns]:
         raise InputError(
-            f"{source} has no column {', '.join(absent)}. Responses need {', '.join(COLUMNS)}; "
-            "`whichside merge` writes such a table."
+            f"{source} has no column {', '.join(lacking)}. If it has another name, give "
+            f"--column ITS_NAME={lacking[0]}"
         )
-    text = pd.DataFrame({name: _text(table[name]) for name in COLUMNS})
-    text["on_target"] = _text(text["on_target"], whole_number)
-    text["trial"] = _text(table["trial"]) if "trial" in table.columns else ""
-    text = text[(text != "").any(axis=1)]
-    text["task"] = _one_spelling(text["task"])
+    constants = {"task": ONE_TASK, "measure": MEASURES[0], "on_target": "", "trial": ""}
+    absent = {name: value for name, value in constants.items() if name not in table.columns}
+    text = pd.DataFrame({n: as_text(table[n]) for n in (*COLUMNS, "trial") if n not in absent})
+    filled = (text != "").any(axis=1).to_numpy()
+    text = text[filled].assign(**absent)
+    text["on_target"] = as_text(text["on_target"], whole_number)
+    text["task"] = task_column(text["task"])
     if problems := _problems(text):
         raise InputError.listing(f"{source} cannot be read as responses:", problems)
     measure = text["measure"].str.lower()
     responses = pd.DataFrame(
         {
             "participant": text["participant"],
-            "task": pd.Categorical(text["task"], in_order(text["task"].unique(), PAPER_TASKS)),
+            "task": text["task"],
             "trial": text["trial"],
             "measure": pd.Categorical(measure, in_order(measure.unique(), MEASURES)),
             "on_target": text["on_target"].str.lower().map(FLAGS).astype(float),
+            **{name: to_numbers(table, name)[filled] for name in numbers},
         }
     )
-    if responses["on_target"].isna().all():
+    if responses["on_target"].isna().all() and not numbers:
         raise InputError(f"{source} holds no response: on_target is empty in every row.")
-    responses.attrs["source"] = source
+    responses.attrs = {"source": source, NOTICE: notice_of(table), "absent": list(absent)}
     return responses
 
 
@@ -84,7 +93,7 @@ def is_reconstruction(table: pd.DataFrame) -> bool:
     return hashlib.sha256("\n".join(rows).lower().encode()).hexdigest() == _RECONSTRUCTION_SHA256
 
 
-def _text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Series:
+def as_text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Series:
     """Cells as text, with a whole number spelled alike whether it was read as 1 or as 1.0."""
     codes, values = pd.factorize(column)
     spelled = [
@@ -94,10 +103,12 @@ def _text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Serie
     return pd.Series(np.array([*spelled, ""], object)[codes], column.index, str)
 
 
-def _one_spelling(tasks: pd.Series) -> pd.Series:
+def task_column(tasks: pd.Series) -> pd.Categorical:
     """Letter case never makes a second task: the paper's spelling holds, or else the first."""
-    spelling = {task.lower(): task for task in reversed([*PAPER_TASKS, *tasks.unique()])}
-    return tasks.str.lower().map(spelling).astype(str)
+    codes, found = pd.factorize(tasks)
+    spelling = {task.lower(): task for task in reversed([*PAPER_TASKS, *found])}
+    spelled = [spelling[task.lower()] for task in found]
+    return pd.Categorical(spelled, in_order(spelled, PAPER_TASKS)).take(codes)
 
 
 def _problems(text: pd.DataFrame) -> list[str]:
@@ -122,7 +133,8 @@ def _problems(text: pd.DataFrame) -> list[str]:
         (
             "trial",
             trials.duplicated() & (text["trial"] != ""),
-            "an earlier row has the same participant, task, measure and trial; remove one",
+            "an earlier row has the same participant, task, measure and trial; remove one, or "
+            "name the column that tells them apart with --column",
         ),
     ]
     return [

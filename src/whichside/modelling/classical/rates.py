@@ -6,8 +6,8 @@ With repeated trials the participant stays the unit, so that their dependence in
 """
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,23 @@ from numpy.typing import NDArray
 
 from whichside.modelling.intervals import design_effect, wilson_limits
 from whichside.modelling.levels import MEASURES
-from whichside.modelling.responses import check_responses, is_reconstruction
+
+CHANCE = 0.5
 
 type Ints = NDArray[np.intp]
 
 
+class _Flipped:
+    participants: int
+
+    @property
+    def p_floor(self) -> float:
+        """The exact p if every participant leant the same way: the smallest that there can be."""
+        return min(1.0, 0.5 ** (self.participants - 1))
+
+
 @dataclass(frozen=True)
-class ChanceTest:
+class ChanceTest(_Flipped):
     """`low` and `high` are Wilson's 95% limits. A figure that does not exist is NaN."""
 
     measure: str
@@ -43,7 +53,7 @@ class ChanceTest:
 
 
 @dataclass(frozen=True)
-class McNemarTest:
+class McNemarTest(_Flipped):
     """Counts of trials by which measure was on target. `chisq` is corrected for continuity."""
 
     task: str
@@ -56,6 +66,7 @@ class McNemarTest:
     chisq_uncorrected: float
     p_uncorrected: float
     p_exact: float
+    participants: int
 
     @property
     def n(self) -> int:
@@ -64,28 +75,6 @@ class McNemarTest:
     def pooled(self) -> dict[str, float]:
         """Return the tests of the counts alone, as if each trial were another person's."""
         return _paired_tests(_signs(self.gaze_only, self.choice_only, self.both + self.neither))
-
-
-@dataclass(frozen=True)
-class ClassicalTests:
-    chance: list[ChanceTest]
-    mcnemar: list[McNemarTest]
-    participants: int
-    reconstruction: bool = False
-
-    @property
-    def repeated(self) -> bool:
-        """Whether anyone gave several responses in one task and measure."""
-        return any(test.n > test.participants for test in self.chance)
-
-    def to_dict(self) -> dict[str, Any]:
-        """`pooled` is what R makes of a row's counts. It differs only with repeated trials."""
-        return {
-            **asdict(self),
-            "chance": [{**asdict(test), "pooled": test.pooled()} for test in self.chance],
-            "mcnemar": [{**asdict(test), "pooled": test.pooled()} for test in self.mcnemar],
-            "repeated": self.repeated,
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,16 +87,6 @@ class CodedResponses:
     measure: Ints
     pair: Ints
     on_target: NDArray[np.float64]
-
-
-def classical_tests(responses: pd.DataFrame) -> ClassicalTests:
-    """Test a responses table. Trials pair by `trial` or, where that is empty, by their order."""
-    table = check_responses(responses)
-    coded = code_responses(table)
-    answered = table.dropna()["participant"].nunique()
-    return ClassicalTests(
-        chance_tests(coded), mcnemar_tests(coded), answered, is_reconstruction(table)
-    )
 
 
 def code_responses(table: pd.DataFrame) -> CodedResponses:
@@ -127,48 +106,48 @@ def code_responses(table: pd.DataFrame) -> CodedResponses:
     )
 
 
-def chance_tests(coded: CodedResponses) -> list[ChanceTest]:
-    cells = _rows_by(coded.measure * len(coded.tasks) + coded.task)
-    tests = []
-    for cell, rows in cells.items():
+def cells(coded: CodedResponses) -> Iterator[tuple[str, str, int, Ints, Ints]]:
+    """Yield each measure and task, its rows' count, and each participant's ones and responses."""
+    for cell, rows in _rows_by(coded.measure * len(coded.tasks) + coded.task).items():
         answered = rows[~np.isnan(coded.on_target[rows])]
         _, who, trials = np.unique(
             coded.participant[answered], return_inverse=True, return_counts=True
         )
         ones = np.bincount(who, coded.on_target[answered]).astype(np.intp)
-        rate, low, high = _rate_and_limits(ones, trials)
         measure, task = divmod(cell, len(coded.tasks))
-        tests.append(
-            ChanceTest(
-                MEASURES[measure],
-                coded.tasks[task],
-                int(ones.sum()),
-                len(answered),
-                **_tests(2 * ones - trials),
-                rate=rate,
-                low=low,
-                high=high,
-                missing=len(rows) - len(answered),
-                participants=len(trials),
-            )
-        )
-    return tests
+        yield MEASURES[measure], coded.tasks[task], len(rows), ones, trials
 
 
-def mcnemar_tests(coded: CodedResponses) -> list[McNemarTest]:
-    """Return a test for each task that has rows of both measures."""
+def paired_trials(coded: CodedResponses) -> Iterator[tuple[str, Ints, Ints, Ints]]:
+    """Yield each task that has both measures, and its whole trials' rows, gazes and choices."""
     by_pair = np.full((2, coded.pair.max() + 1), np.nan)
     by_pair[coded.measure, coded.pair] = coded.on_target
     paired = (coded.measure == 0) & ~np.isnan(by_pair.sum(axis=0))[coded.pair]
-    tests = []
     for task, rows in _rows_by(coded.task).items():
         if np.ptp(coded.measure[rows]):
             rows = rows[paired[rows]]
             gaze, choice = by_pair[:, coded.pair[rows]].astype(np.intp)
-            neither, choice_only, gaze_only, both = np.bincount(2 * gaze + choice, None, 4).tolist()
-            balances = np.bincount(coded.participant[rows], gaze - choice).astype(np.intp)
-            found, name = _paired_tests(balances), coded.tasks[task]
-            tests.append(McNemarTest(name, both, gaze_only, choice_only, neither, **found))
+            yield coded.tasks[task], rows, gaze, choice
+
+
+def chance_tests(coded: CodedResponses) -> list[ChanceTest]:
+    tests = []
+    for measure, task, n_rows, ones, trials in cells(coded):
+        n, (rate, low, high) = int(trials.sum()), _rate_and_limits(ones, trials)
+        found = _tests(2 * ones - trials) | {"rate": rate, "low": low, "high": high}
+        counts = {"missing": n_rows - n, "participants": len(trials)}
+        tests.append(ChanceTest(measure, task, int(ones.sum()), n, **found, **counts))
+    return tests
+
+
+def mcnemar_tests(coded: CodedResponses) -> list[McNemarTest]:
+    tests = []
+    for task, rows, gaze, choice in paired_trials(coded):
+        neither, choice_only, gaze_only, both = np.bincount(2 * gaze + choice, None, 4).tolist()
+        _, who = np.unique(coded.participant[rows], return_inverse=True)
+        balances = np.bincount(who, gaze - choice).astype(np.intp)
+        counts = both, gaze_only, choice_only, neither
+        tests.append(McNemarTest(task, *counts, **_paired_tests(balances), participants=len(balances)))
     return tests
 
 

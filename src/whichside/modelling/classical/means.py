@@ -1,0 +1,40 @@
+"""A continuous measure's mean in each task, from one mean for each participant."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import pandas as pd
+
+from whichside.errors import InputError
+from whichside.modelling.ttests import TTest, difference, one_sample
+
+PROPORTION, CHANCE = "prop_target", 0.5
+
+
+@dataclass(frozen=True)
+class MeanTests:
+    """`tasks` are tested `against` a value, if there is one, and `pairs` against each other."""
+
+    column: str
+    against: float | None
+    tasks: dict[str, TTest]
+    pairs: dict[tuple[str, str], TTest]
+
+
+def mean_tests(responses: pd.DataFrame, column: str, against: float | None) -> MeanTests:
+    """`responses` must come from `check_responses`, with the `column` among its `numbers`."""
+    given = responses.dropna(subset=column)
+    if given.empty:
+        raise InputError(f"Column {column!r} has no values.")
+    means = given.groupby(["participant", "task"], observed=True)[column].mean().unstack()
+    by_task = {str(task): values.to_numpy() for task, values in means.items()}
+    against = CHANCE if against is None and column == PROPORTION else against
+    tasks = {task: one_sample(values, against or 0) for task, values in by_task.items()}
+    if against is None:
+        tasks = {
+            task: replace(test, t=math.nan, df=math.nan, p=math.nan, bayes_factor=None)
+            for task, test in tasks.items()
+        }
+    pairs = {(a, b): difference(by_task[a], by_task[b]) for a, b in combinations(by_task, 2)}
+    return MeanTests(column, against, tasks, pairs)

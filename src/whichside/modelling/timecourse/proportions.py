@@ -1,0 +1,113 @@
+"""Trackloss, and the share of looking that went to the target, in windows and in bins.
+
+The definitions are eyetrackingR's: a participant's proportion pools the samples of their trials.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whichside.modelling.intervals import Z_95, Interval, wilson_limits
+from whichside.modelling.multiplicity import holm
+from whichside.modelling.timecourse.samples import LOST, TARGET, Floats, Samples, Span, share
+from whichside.modelling.ttests import TTest, critical_t, difference, one_sample
+
+CHANCE = 0.5
+NAMES = ["participant", "trial", "task"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trackloss:
+    max_trackloss: float
+    n_trials: int
+    n_excluded: int
+    n_participants_kept: int
+    trials: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class WindowProportions:
+    """`chance` has a row for each task and `pairs` for each two; `p_holm` allows for the rows."""
+
+    window_ms: Span
+    trials: pd.DataFrame
+    participants: pd.DataFrame
+    chance: list[dict[str, Any]]
+    between_tasks: dict[str, Any] | None  # the pair, where there is only one
+    pairs: list[dict[str, Any]]
+
+
+def trackloss(samples: Samples, limit: float) -> Trackloss:
+    """A trial with no sample at all is dropped too."""
+    n, lost = samples.per_trial(), samples.per_trial(samples.aoi == LOST)
+    excluded = ~(share(lost, n) <= limit)
+    trials = samples.trials[NAMES].assign(
+        samples=n, lost=lost, trackloss=share(lost, n), excluded=excluded
+    )
+    kept = trials.loc[~excluded, "participant"].nunique()
+    return Trackloss(limit, len(trials), int(excluded.sum()), kept, trials)
+
+
+def window_proportions(samples: Samples, span: Span) -> WindowProportions:
+    samples = samples.during(span)
+    target, n = (samples.per_trial(on) for on in (samples.aoi == TARGET, samples.aoi != LOST))
+    elog = np.where(n > 0, np.log((target + 0.5) / (n - target + 0.5)), np.nan)
+    trials = samples.trials[NAMES].assign(target=target, n=n, proportion=share(target, n), elog=elog)
+    trials = trials[samples.per_trial() > 0]
+    people = trials.groupby(["participant", "task"], observed=True, as_index=False).agg(
+        target=("target", "sum"), n=("n", "sum"), mean_of_trials=("proportion", "mean")
+    )
+    people.insert(4, "proportion", share(people["target"].to_numpy(), people["n"].to_numpy()))
+    values = share(*samples.per_cell(np.zeros_like(samples.trial), 1))[..., 0]
+    by_task = dict(zip(samples.tasks, values, strict=True))
+    chance = _family(
+        [
+            ({"task": task, **dict(zip(("low", "high"), limits(own), strict=True))}, one_sample(own, CHANCE))
+            for task, own in by_task.items()
+        ]
+    )
+    pairs = _family(
+        [
+            ({"first": a, "second": b}, difference(by_task[a], by_task[b]))
+            for a, b in combinations(by_task, 2)
+        ]
+    )
+    only = pairs[0] if len(pairs) == 1 else None
+    return WindowProportions(span, trials, people, chance, only, pairs)
+
+
+def curves(tasks: list[str], values: Floats, edges_ms: Floats) -> pd.DataFrame:
+    """Return the participants' mean in each task and bin. `values` is by task, person and bin."""
+    rows = []
+    for task, by_bin in zip(tasks, values.transpose(0, 2, 1), strict=True):
+        for time_ms, own in zip(edges_ms.tolist(), by_bin, strict=False):
+            if n := len(own := own[~np.isnan(own)]):
+                se = own.std(ddof=1) / math.sqrt(n) if n > 1 else math.nan
+                rows.append((task, time_ms, n, own.mean(), se, *limits(own)))
+    return pd.DataFrame(rows, columns=["task", "time_ms", "participants", "mean", "se", "low", "high"])
+
+
+def limits(proportions: Floats) -> Interval:
+    """Return 95% limits for the mean of participants' proportions (after Korn & Graubard, 1998).
+
+    They are Wilson's, for as many coin tosses as would be equally precise. Unlike mean ± t × SE,
+    they keep their coverage near 0 and 1.
+    """
+    proportions = proportions[~np.isnan(proportions)]
+    if (n := len(proportions)) < 2:
+        return math.nan, math.nan
+    mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
+    tosses = n * mean * (1 - mean) / variance if variance > 1e-12 else n
+    return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
+
+
+def _family(tests: list[tuple[dict[str, Any], TTest]]) -> list[dict[str, Any]]:
+    adjusted = holm(np.array([test.p for _, test in tests])).tolist()
+    return [
+        {**own, **vars(test), **own, "p_holm": p}
+        for (own, test), p in zip(tests, adjusted, strict=True)
+    ]

@@ -1,0 +1,80 @@
+"""t-tests on one value from each participant. NaN stands for a participant who gave none."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from whichside.modelling.bayes_factors import BayesFactor, of_mean
+from whichside.modelling.intervals import TAIL
+
+NO_SPREAD = 1e-12  # of the values' size: what is left of equal values after rounding
+
+type Floats = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class TTest:
+    """An estimate with its 95% limits. Without two different values there is no test, only NaN."""
+
+    design: Literal["one sample", "within", "between"]
+    participants: int
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+    t: float = math.nan
+    df: float = math.nan
+    p: float = math.nan
+    bayes_factor: BayesFactor | None = None
+
+
+def one_sample(
+    values: Floats, null: float, design: Literal["one sample", "within"] = "one sample"
+) -> TTest:
+    values = values[~np.isnan(values)]
+    n, mean = len(values), float(values.mean()) if len(values) else math.nan
+    if not _varies(values):
+        return TTest(design, n, mean)
+    se = float(values.std(ddof=1)) / math.sqrt(n)
+    return TTest(design, n, mean, *_tested(mean, null, se, n - 1), of_mean((mean - null) / se, n))
+
+
+def difference(first: Floats, second: Floats) -> TTest:
+    """Compare two conditions: in pairs, or by Welch's test where they are separate groups."""
+    if is_within(~np.isnan(first), ~np.isnan(second)):
+        return one_sample(first - second, 0, "within")
+    a, b = first[np.isnan(second) & ~np.isnan(first)], second[np.isnan(first) & ~np.isnan(second)]
+    n = np.array([len(a), len(b)])
+    gap = float(a.mean() - b.mean()) if n.all() else math.nan
+    if n.min() < 2 or not (_varies(a) or _varies(b)):
+        return TTest("between", int(n.sum()), gap)
+    variances = np.array([a.var(ddof=1), b.var(ddof=1)])
+    own, pooled = variances / n, (n - 1) @ variances / (n.sum() - 2) / n
+    df = float(own.sum() ** 2 / (own**2 / (n - 1)).sum())
+    factor = of_mean(gap / math.sqrt(pooled.sum()), len(a), len(b))
+    return TTest("between", int(n.sum()), gap, *_tested(gap, 0, math.sqrt(own.sum()), df), factor)
+
+
+def is_within(has_first: Mask, has_second: Mask) -> bool:
+    """Whether more people can be compared with themselves than with others."""
+    groups = (has_first & ~has_second).sum(), (has_second & ~has_first).sum()
+    return bool((has_first & has_second).sum() >= max(1, min(groups)))
+
+
+def critical_t(df: float) -> float:
+    return float(special.stdtrit(df, 1 - TAIL))
+
+
+def _varies(values: Floats) -> bool:
+    return len(values) > 1 and bool(np.ptp(values) > NO_SPREAD * max(1, np.abs(values).max()))
+
+
+def _tested(
+    estimate: float, null: float, se: float, df: float
+) -> tuple[float, float, float, float, float]:
+    t, half = (estimate - null) / se, critical_t(df) * se
+    return estimate - half, estimate + half, t, df, 2 * float(special.stdtr(df, -abs(t)))
