@@ -1,4 +1,7 @@
-"""Print every cell as it ends, and then each sentence's range. Exit with 1 if a cell fails."""
+"""Print every cell as it ends, and then each sentence's range. Exit with 1 if a cell fails.
+
+A cell that fails is given more studies, which include the first ones, and is judged on them all.
+"""
 
 import argparse
 import pkgutil
@@ -10,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.calibration import FEWEST_PEOPLE, Tally, tally
 
+RECHECK = 4  # by luck alone, a true 5% is over 7% in one of 30 cells of 400 studies
 ANALYSES = [m.name for m in pkgutil.iter_modules([str(Path(__file__).parent)]) if m.name[0] != "_"]
 
 
@@ -37,7 +41,10 @@ def main() -> int:
     for name in options.analyses or ANALYSES:
         module = import_module(f"benchmarks.calibration.{name}")
         for truth in module.TRUTHS:
-            cells = tally(module.judge, [truth], options.studies or module.STUDIES, options.jobs)
+            studies = options.studies or module.STUDIES
+            cells = tally(module.judge, [truth], studies, options.jobs)
+            if any(cell.fails for cell in cells):
+                cells = tally(module.judge, [truth], RECHECK * studies, options.jobs)
             for cell in cells:
                 found = f"{cell.sentence}: {cell.kind} {cell.happened}/{cell.n} = {cell.share:.1%}"
                 print(f"{name} [{truth}] {found}{'  FAILS' * cell.fails}", flush=True)

@@ -18,7 +18,7 @@ COMMANDS = (
     *("exclude", "include", "withdraw", "stats", "tom", "report", "export", "models"),
 )
 GROUPS = {
-    "stats": ("tests", "glmm", "mixing", "power"),
+    "stats": ("tests", "glmm", "timecourse", "mixing", "power"),
     "tom": ("simulate", "fit", "compare", "analyse", "recover"),
 }
 BAD_INPUT = 2

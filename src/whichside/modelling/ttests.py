@@ -1,7 +1,7 @@
 """t-tests on one value from each participant. NaN stands for a participant who gave none."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from whichside.modelling.bayes_factors import BayesFactor, of_mean
-from whichside.modelling.intervals import TAIL
+from whichside.modelling.intervals import TAIL, Z_95, Interval, wilson_limits
 
 NO_SPREAD = 1e-12  # of the values' size: what is left of equal values after rounding
 
@@ -41,6 +41,26 @@ def one_sample(
         return TTest(design, n, mean)
     se = float(values.std(ddof=1)) / math.sqrt(n)
     return TTest(design, n, mean, *_tested(mean, null, se, n - 1), of_mean((mean - null) / se, n))
+
+
+def of_shares(proportions: Floats, null: float) -> TTest:
+    """Test proportions as `one_sample` does, with limits that suit them."""
+    low, high = share_limits(proportions)
+    return replace(one_sample(proportions, null), low=low, high=high)
+
+
+def share_limits(proportions: Floats) -> Interval:
+    """Return 95% limits for the mean of participants' proportions (after Korn & Graubard, 1998).
+
+    They are Wilson's, for as many coin tosses as would be equally precise. Unlike mean ± t × SE,
+    they keep their coverage near 0 and 1.
+    """
+    proportions = proportions[~np.isnan(proportions)]
+    if (n := len(proportions)) < 2:
+        return math.nan, math.nan
+    mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
+    tosses = n * mean * (1 - mean) / variance if variance > 1e-12 else n
+    return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
 
 
 def difference(first: Floats, second: Floats) -> TTest:

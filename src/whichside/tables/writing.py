@@ -1,7 +1,7 @@
 """The one CSV writer: whole files or none, with text that a spreadsheet cannot run."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import batched, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,8 @@ from whichside.files import replacing as replacing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+type Columns = "pd.DataFrame | Mapping[str, Sequence[object]]"
 
 # Text that already opens with apostrophes gets one more, so that reading undoes exactly one.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -27,25 +29,19 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and guard(text[1:]) == text else text
 
 
-def write_table(
-    path: Path,
-    table: "pd.DataFrame | Mapping[str, Sequence[object]]",
-    *,
-    overwrite: bool | None = None,
-) -> None:
-    """Write a data frame, or columns by name. None and NaN are empty, and 3.0 is 3.
+def write_table(path: Path, table: Columns, *, overwrite: bool | None = None) -> None:
+    """Write a data frame, or columns by name. None and NaN are empty, and 3.0 is 3."""
+    with replacing(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
+        file.writelines(csv_chunks(table))
 
-    Each distinct value is spelled once, which takes a quarter of the time that `csv` does.
-    """
+
+def csv_chunks(table: Columns) -> Iterator[bytes]:
+    """Yield the file's bytes. Spelling each distinct value once takes a quarter of `csv`'s time."""
     header = [_field(str(name)) for name in table]
     columns = [_fields(column) for _, column in table.items()]
     lines = map(",".join, chain([header], zip(*columns, strict=True)))
-    with (
-        replacing(path, overwrite=overwrite) as scratch,
-        scratch.open("w", encoding="utf-8", newline="") as file,
-    ):
-        for batch in batched(lines, 10_000):
-            file.write("\r\n".join([*batch, ""]))
+    for batch in batched(lines, 10_000):
+        yield "\r\n".join([*batch, ""]).encode()
 
 
 def columns_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[str, list[object]]:

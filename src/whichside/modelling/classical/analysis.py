@@ -27,7 +27,7 @@ MAX_COMPARED_TASKS = 20
 
 @dataclass(frozen=True)
 class Evidence:
-    """What else speaks to a rate. `individually` counts those whose own trials differ from chance."""
+    """More on a rate. `individually` counts people whose own trials differ from chance."""
 
     bayes_factor: BayesFactor | None
     individually: int
@@ -71,7 +71,9 @@ class ClassicalTests:
             {
                 "column": means.column,
                 "against": means.against,
-                "tasks": [{"task": task, **_with_log(asdict(t))} for task, t in means.tasks.items()],
+                "tasks": [
+                    {"task": task, **_with_log(asdict(t))} for task, t in means.tasks.items()
+                ],
                 "pairs": [
                     {"first": first, "second": second, **_with_log(asdict(test))}
                     for (first, second), test in means.pairs.items()
@@ -79,7 +81,12 @@ class ClassicalTests:
             }
             for means in self.means
         ]
-        tests = {"chance": chance, "mcnemar": mcnemar, "prediction": self.prediction, "means": means}
+        tests = {
+            "chance": chance,
+            "mcnemar": mcnemar,
+            "prediction": self.prediction,
+            "means": means,
+        }
         return plain(tests | {"participants": self.participants, "repeated": self.repeated})
 
 
@@ -90,9 +97,14 @@ def classical_tests(
 
     `means` names continuous columns to test too, by default `prop_target` if it has values.
     """
-    responses = responses.set_axis(responses.index if responses.index.is_unique else range(len(responses)))
+    responses = responses.set_axis(
+        responses.index if responses.index.is_unique else range(len(responses))
+    )
     if means is None:
-        has_values = PROPORTION in responses and not as_text(responses[PROPORTION]).str.lower().isin(MISSING).all()
+        has_values = (
+            PROPORTION in responses
+            and not as_text(responses[PROPORTION]).str.lower().isin(MISSING).all()
+        )
         means = [PROPORTION] * has_values
     table = check_responses(responses, numbers=means)
     if means and table["task"].nunique() > MAX_COMPARED_TASKS:

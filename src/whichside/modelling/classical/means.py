@@ -7,7 +7,7 @@ from itertools import combinations
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.modelling.ttests import TTest, difference, one_sample
+from whichside.modelling.ttests import TTest, difference, of_shares, one_sample
 
 PROPORTION, CHANCE = "prop_target", 0.5
 
@@ -30,7 +30,8 @@ def mean_tests(responses: pd.DataFrame, column: str, against: float | None) -> M
     means = given.groupby(["participant", "task"], observed=True)[column].mean().unstack()
     by_task = {str(task): values.to_numpy() for task, values in means.items()}
     against = CHANCE if against is None and column == PROPORTION else against
-    tasks = {task: one_sample(values, against or 0) for task, values in by_task.items()}
+    test_of = of_shares if given[column].between(0, 1).all() else one_sample
+    tasks = {task: test_of(values, against or 0) for task, values in by_task.items()}
     if against is None:
         tasks = {
             task: replace(test, t=math.nan, df=math.nan, p=math.nan, bayes_factor=None)

@@ -17,7 +17,7 @@ from whichside.modelling.intervals import Z_95, Interval
 
 @dataclass(frozen=True)
 class PredictionTest:
-    """`odds_ratio` is Mantel and Haenszel's. `informative` counts those whose gaze and choice varied."""
+    """`odds_ratio` is Mantel and Haenszel's. `informative` people varied in gaze and choice."""
 
     task: str
     n: int

@@ -147,7 +147,9 @@ def mcnemar_tests(coded: CodedResponses) -> list[McNemarTest]:
         _, who = np.unique(coded.participant[rows], return_inverse=True)
         balances = np.bincount(who, gaze - choice).astype(np.intp)
         counts = both, gaze_only, choice_only, neither
-        tests.append(McNemarTest(task, *counts, **_paired_tests(balances), participants=len(balances)))
+        tests.append(
+            McNemarTest(task, *counts, **_paired_tests(balances), participants=len(balances))
+        )
     return tests
 
 

@@ -30,7 +30,7 @@ MAX_BINS, MAX_TASKS, MAX_WINDOWS, MAX_PERMUTATIONS = 2000, 12, 20, 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class TimeCourse:
-    """`by_task` tests each task against chance and `pairs` each two; None where too few allow it."""
+    """`by_task` tests each task against chance and `pairs` each two. Too few people give None."""
 
     tasks: list[str]
     window_ms: Span

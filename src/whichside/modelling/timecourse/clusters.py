@@ -25,7 +25,7 @@ type Statistic = Callable[[Floats], tuple[Floats, Floats]]
 
 @dataclass(frozen=True)
 class Cluster:
-    """A run of bins. Its edges depend on the threshold and the sample's size, and are not tested."""
+    """A run of bins. Its edges move with the threshold and the sample, and are not tested."""
 
     start_ms: float
     end_ms: float
@@ -78,7 +78,9 @@ class Permuting:
         names = "paired t", difference
         return self._test(values, 1, statistic, np.ones(n), draws, is_exact, 0.5 ** (n - 1), names)
 
-    def across(self, values: Floats, predictor: Floats, difference: str | None) -> ClusterTest | None:
+    def across(
+        self, values: Floats, predictor: Floats, difference: str | None
+    ) -> ClusterTest | None:
         """Test the slope on a property of participants. For groups coded 1 and 0, it is their t."""
         values, kept = _usable(np.where(np.isnan(predictor)[:, None], np.nan, values))
         predictor, n = predictor[kept], len(values)
@@ -107,7 +109,9 @@ class Permuting:
             splits[np.array([*combinations(range(n), sizes[1])]).T, np.arange(orders)] = levels[1]
             draws = iter([splits])
         else:
-            draws = self._draws(values, lambda rng, k: rng.permuted(np.tile(predictor, (k, 1)), axis=1).T)
+            draws = self._draws(
+                values, lambda rng, k: rng.permuted(np.tile(predictor, (k, 1)), axis=1).T
+            )
         floor = (1 + (len(levels) == 2 and int(sizes[0]) == int(sizes[1]))) / orders
         names = "two-sample t" if difference else "t of the least-squares slope", difference
         return self._test(values, 2, statistic, predictor, draws, is_exact, floor, names)
@@ -115,7 +119,10 @@ class Permuting:
     def _draws(
         self, values: Floats, draw: Callable[[np.random.Generator, int], Floats]
     ) -> Iterator[Floats]:
-        rng, at_once = np.random.default_rng(self.seed), max(100, CELLS_AT_ONCE // sum(values.shape))
+        rng, at_once = (
+            np.random.default_rng(self.seed),
+            max(100, CELLS_AT_ONCE // sum(values.shape)),
+        )
         for done in range(0, self.permutations, at_once):
             yield draw(rng, min(at_once, self.permutations - done))
 

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whichside.modelling.intervals import Z_95, Interval, wilson_limits
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.timecourse.samples import LOST, TARGET, Floats, Samples, Span, share
-from whichside.modelling.ttests import TTest, critical_t, difference, one_sample
+from whichside.modelling.ttests import TTest, difference, of_shares, share_limits
 
 CHANCE = 0.5
 NAMES = ["participant", "trial", "task"]
@@ -56,7 +55,9 @@ def window_proportions(samples: Samples, span: Span) -> WindowProportions:
     samples = samples.during(span)
     target, n = (samples.per_trial(on) for on in (samples.aoi == TARGET, samples.aoi != LOST))
     elog = np.where(n > 0, np.log((target + 0.5) / (n - target + 0.5)), np.nan)
-    trials = samples.trials[NAMES].assign(target=target, n=n, proportion=share(target, n), elog=elog)
+    trials = samples.trials[NAMES].assign(
+        target=target, n=n, proportion=share(target, n), elog=elog
+    )
     trials = trials[samples.per_trial() > 0]
     people = trials.groupby(["participant", "task"], observed=True, as_index=False).agg(
         target=("target", "sum"), n=("n", "sum"), mean_of_trials=("proportion", "mean")
@@ -64,12 +65,7 @@ def window_proportions(samples: Samples, span: Span) -> WindowProportions:
     people.insert(4, "proportion", share(people["target"].to_numpy(), people["n"].to_numpy()))
     values = share(*samples.per_cell(np.zeros_like(samples.trial), 1))[..., 0]
     by_task = dict(zip(samples.tasks, values, strict=True))
-    chance = _family(
-        [
-            ({"task": task, **dict(zip(("low", "high"), limits(own), strict=True))}, one_sample(own, CHANCE))
-            for task, own in by_task.items()
-        ]
-    )
+    chance = _family([({"task": task}, of_shares(own, CHANCE)) for task, own in by_task.items()])
     pairs = _family(
         [
             ({"first": a, "second": b}, difference(by_task[a], by_task[b]))
@@ -87,27 +83,14 @@ def curves(tasks: list[str], values: Floats, edges_ms: Floats) -> pd.DataFrame:
         for time_ms, own in zip(edges_ms.tolist(), by_bin, strict=False):
             if n := len(own := own[~np.isnan(own)]):
                 se = own.std(ddof=1) / math.sqrt(n) if n > 1 else math.nan
-                rows.append((task, time_ms, n, own.mean(), se, *limits(own)))
-    return pd.DataFrame(rows, columns=["task", "time_ms", "participants", "mean", "se", "low", "high"])
-
-
-def limits(proportions: Floats) -> Interval:
-    """Return 95% limits for the mean of participants' proportions (after Korn & Graubard, 1998).
-
-    They are Wilson's, for as many coin tosses as would be equally precise. Unlike mean ± t × SE,
-    they keep their coverage near 0 and 1.
-    """
-    proportions = proportions[~np.isnan(proportions)]
-    if (n := len(proportions)) < 2:
-        return math.nan, math.nan
-    mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
-    tosses = n * mean * (1 - mean) / variance if variance > 1e-12 else n
-    return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
+                rows.append((task, time_ms, n, own.mean(), se, *share_limits(own)))
+    return pd.DataFrame(
+        rows, columns=["task", "time_ms", "participants", "mean", "se", "low", "high"]
+    )
 
 
 def _family(tests: list[tuple[dict[str, Any], TTest]]) -> list[dict[str, Any]]:
     adjusted = holm(np.array([test.p for _, test in tests])).tolist()
     return [
-        {**own, **vars(test), **own, "p_holm": p}
-        for (own, test), p in zip(tests, adjusted, strict=True)
+        {**own, **vars(test), "p_holm": p} for (own, test), p in zip(tests, adjusted, strict=True)
     ]

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from whichside.errors import InputError
+from whichside.modelling.levels import PAPER_TASKS, in_order
 from whichside.modelling.responses import ONE_TASK, as_text, task_column
 from whichside.tables.keys import natural_order
 from whichside.tables.values import place, to_levels, to_numbers
@@ -74,7 +75,7 @@ def read_samples(table: pd.DataFrame) -> Samples:
         if empty.any():
             rows = [place(table, row) for row in table.index[empty][:1000]]
             raise InputError.listing(f"Every sample needs a {name}, and these have none:", rows)
-    trials, trial = _numbered(names)
+    trials, trial = _numbered(names, _task_order(table))
     order = np.lexsort((time_ms, trial))
     _check_times(table, order, trial[order], time_ms[order])
     participants = list(trials["participant"].unique())
@@ -86,9 +87,16 @@ def share(part: Ints, whole: Ints) -> Floats:
     return np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0)
 
 
-def _numbered(names: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+def _task_order(table: pd.DataFrame) -> list[str]:
+    is_ordered = "task" in table and isinstance(table["task"].dtype, pd.CategoricalDtype)
+    return list(map(str, table["task"].cat.categories)) if is_ordered else list(PAPER_TASKS)
+
+
+def _numbered(names: pd.DataFrame, first_tasks: list[str]) -> tuple[pd.DataFrame, Ints]:
     """Number the trials in the order of their names, so that the rows' order changes no result."""
-    names["task"] = task_column(names["task"])
+    tasks = task_column(names["task"])
+    order = in_order(natural_order(tasks.categories), tuple(first_tasks))
+    names["task"] = tasks.reorder_categories(order)
     for name in ("participant", "trial"):
         names[name] = pd.Categorical(names[name], natural_order(names[name].unique()))
     groups = names.groupby(["participant", "trial", "task"], observed=True)

@@ -15,7 +15,7 @@ STARTS = {LOST: None, TARGET: "target", DISTRACTOR: "distractor"}
 
 @dataclass(frozen=True, eq=False)
 class Switches:
-    """`switch_ms` is the landing on the other picture; `leave_ms` is when the first was last left."""
+    """`switch_ms` is the landing on the other picture, and `leave_ms` the start of that move."""
 
     onset_ms: float
     trials: pd.DataFrame

@@ -13,7 +13,9 @@ from scipy import stats
 
 from whichside.errors import InputError
 from whichside.modelling.classical import classical_tests
-from whichside.modelling.responses import COLUMNS, check_responses, is_reconstruction
+from whichside.modelling.responses import COLUMNS, check_responses
+
+BOTH = ("gaze", "choice")
 
 
 @pytest.fixture
@@ -37,7 +39,8 @@ def test_every_number_matches_r(whichside, shared, sample):
 
 def test_the_published_figures_are_printed_with_the_warning(whichside, sample, tmp_path):
     text = words(whichside("stats", "tests", sample, "--figures", tmp_path).stdout)
-    assert "gaze CL 32/44 1 .73 [.58, .84] 9.09 .003 .004" in text
+    assert "gaze CL 32/44 .73 [.58, .84] .004" in text
+    assert "gaze CL 1 9.09 .003 21 19" in text
     assert "FB 3 14 3 22 5.88 .015 .013" in text
     assert "below chance in FB (16% of 45, p < .001) and IG (13% of 45, p < .001)." in text
     assert (
@@ -125,9 +128,9 @@ def test_a_cell_with_no_response_has_no_test(whichside, sample, tmp_path):
     data = pd.read_csv(sample)
     data.loc[(data["task"] == "FB") & (data["measure"] == "gaze"), "on_target"] = np.nan
     text = words(whichside("stats", "tests", saved(data, tmp_path)).stdout)
-    assert "gaze FB 0/0 45 – [–, –] – – –" in text
+    assert "gaze FB 0/0 – [–, –] –" in text
+    assert "gaze FB 45 – – – –" in text
     assert "No trial of FB has both a gaze and a choice." in text
-    assert "reconstruction" not in text
 
 
 def test_spelling_and_order_change_nothing(sample):
@@ -139,9 +142,6 @@ def test_spelling_and_order_change_nothing(sample):
     )
     odd = odd.rename(columns={"on_target": "On Target"}).iloc[::-1]
     assert classical_tests(odd) == classical_tests(data)
-    assert is_reconstruction(odd)
-    assert not is_reconstruction(data.assign(on_target=1 - data["on_target"]))
-    assert not is_reconstruction(data.drop(columns="task"))
 
 
 def test_all_faults_are_listed_together():
@@ -150,3 +150,78 @@ def test_all_faults_are_listed_together():
         check_responses(table(rows).assign(trial=1))
     for phrase in ["row 1: trial", "row 2: task is empty", "'look'", "'2'", "another letter case"]:
         assert phrase in str(refusal.value)
+
+
+def test_a_notice_comes_from_the_table_and_never_from_its_numbers(whichside, sample, tmp_path):
+    assert "not the authors' data" in whichside("stats", "tests", sample, "--json").json["notice"]
+    bare = saved(pd.read_csv(sample).drop(columns="notice"), tmp_path)
+    assert whichside("stats", "tests", bare, "--json").json["notice"] is None
+
+
+def test_five_people_cannot_reach_significance_and_the_text_says_what_can(whichside, tmp_path):
+    rows = [(who, "T", "gaze", int(trial >= 5)) for who in range(5) for trial in range(100)]
+    text = words(whichside("stats", "tests", saved(table(rows), tmp_path)).stdout)
+    assert "not testable in T (95% of 500 from 5 participants)" in text
+    assert "not reliably" not in text
+    assert "could not have reached significance" in text
+    assert "5 of 5 in T (gaze) differ from chance" in text
+    rows += [(5, "T", "gaze", 1)]
+    assert "above chance" in whichside("stats", "tests", saved(table(rows), tmp_path)).stdout
+
+
+def test_a_labs_own_table_needs_no_constant_column(whichside, tmp_path):
+    own = pd.DataFrame({"Kid": range(24), "Look": ["hit"] * 18 + ["miss"] * 6, "Age": [2, 3] * 12})
+    mapping = ["--column", "kid=participant", "--column", "Look=on_target", "--where", "age=3"]
+    mapping += ["--value", "on_target:hit=1", "--value", "Look:miss=0"]
+    run = whichside("stats", "tests", saved(own, tmp_path), *mapping, "--json")
+    (row,) = run.json["chance"]
+    assert (row["on_target"], row["n"]) == (9, 12)
+    assert "no task column" in run.stderr
+    refused = whichside("stats", "tests", saved(own, tmp_path), *mapping, "--where", "age=4")
+    assert (refused.exit_code, "holds '2' and '3'" in refused.stderr) == (2, True)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=4, max_size=60))
+def test_with_single_trials_gaze_predicts_choice_by_fishers_test(pairs):
+    rows = [
+        (who, "T", m, v) for who, pair in enumerate(pairs) for m, v in zip(BOTH, pair, strict=True)
+    ]
+    (found,) = classical_tests(table(rows)).prediction
+    counts = np.array([[pairs.count((g, c)) for c in (1, 0)] for g in (1, 0)])
+    if counts.sum(axis=0).all() and counts.sum(axis=1).all():
+        assert (found.odds_ratio, found.p) == pytest.approx(tuple(stats.fisher_exact(counts)))
+        assert found.low <= found.odds_ratio <= found.high
+    else:
+        assert np.isnan(found.p)
+
+
+@pytest.mark.parametrize("cause", ["skill", "side bias", "gaze"])
+def test_only_a_link_within_trials_counts_as_a_prediction(cause):
+    rng = np.random.default_rng(1)
+    who, side = np.repeat(np.arange(30), 20), np.tile([-1, 1], 300)
+    lean = {"skill": rng.normal(0, 2, 30)[who], "side bias": 2 * side, "gaze": 0}[cause]
+    gaze = lean + rng.logistic(size=600) > 0
+    choice = lean + (cause == "gaze") * (2 * gaze - 1) + rng.logistic(size=600) > 0
+    assert stats.fisher_exact(pd.crosstab(gaze, choice)).pvalue < 1e-6
+    trials = pd.DataFrame({"participant": who, "trial": range(600), "target_side": side})
+    both = [
+        trials.assign(measure=m, on_target=1 * v) for m, v in zip(BOTH, (gaze, choice), strict=True)
+    ]
+    (found,) = classical_tests(pd.concat(both)).prediction
+    assert (found.p < 0.05) == (found.low > 1) == (cause == "gaze")
+
+
+@pytest.mark.parametrize("is_within", [True, False])
+def test_means_take_one_value_from_each_participant(whichside, tmp_path, is_within):
+    rng = np.random.default_rng(2)
+    values = rng.uniform(0.3, 0.9, (2, 12, 5))
+    task, who, _ = np.indices(values.shape).reshape(3, -1)
+    data = pd.DataFrame({"participant": who + 100 * task * (not is_within), "task": task})
+    path = saved(data.assign(share=values.ravel()), tmp_path)
+    run = whichside("stats", "tests", path, "--mean", "share", "--against", 0.5, "--json")
+    ((first, _), (pair,)) = (run.json["means"][0][key] for key in ("tasks", "pairs"))
+    a, b = values.mean(axis=2)
+    expected = stats.ttest_rel(a, b) if is_within else stats.ttest_ind(a, b, equal_var=False)
+    assert (pair["t"], pair["p"]) == pytest.approx((expected.statistic, expected.pvalue))
+    assert (pair["low"], pair["high"]) == pytest.approx(expected.confidence_interval())
+    assert first["p"] == pytest.approx(stats.ttest_1samp(a, 0.5).pvalue)

@@ -1,0 +1,47 @@
+"""The grid of truths, and its people, for the analyses that need no model."""
+
+from itertools import product
+
+import numpy as np
+from scipy import optimize, special
+
+from benchmarks.calibration import Truth
+
+SIZES = ((5, 50), (12, 1), (12, 4), (12, 50), (40, 1), (40, 16), (500, 2))
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
+
+
+def grid(sizes=SIZES) -> list[Truth]:
+    truths = [
+        Truth(*size, rate, spread)
+        for size, rate, spread in product(sizes, (0.03, 0.5, 0.8, 0.97), (0.0, 0.8))
+    ]
+    truths += [
+        Truth(people, 8, rate, 0.8, dropouts=True, unequal_groups=between)
+        for people, rate, between in product((12, 40), (0.5, 0.97), (False, True))
+    ]
+    return [*truths, *(Truth(people, 8, 0.5, 0.8, effect=0.8) for people in (12, 40))]
+
+
+def chances(truth: Truth, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """Draw people's own rates, whose mean is the truth's. The effect moves those of task 1."""
+
+    def excess(centre: float) -> float:
+        return (
+            special.expit(centre + truth.spread * _NODES) @ _WEIGHTS / _WEIGHTS.sum() - truth.rate
+        )
+
+    log_odds = optimize.brentq(excess, -20, 20) + truth.spread * rng.normal(size=shape)
+    log_odds[1] += truth.effect
+    return special.expit(log_odds)
+
+
+def attended(truth: Truth, rng: np.random.Generator) -> np.ndarray:
+    """Return which trials took place, by task, person and trial."""
+    kept = np.ones((2, truth.people, truth.trials), bool)
+    if truth.dropouts:
+        stops = rng.integers(1, truth.trials + 1, (2, truth.people, 1))
+        kept &= (np.arange(truth.trials) < stops) | (rng.random((truth.people, 1)) < 0.6)
+    if truth.unequal_groups:
+        kept[0, : truth.people // 3] = kept[1, truth.people // 3 :] = False
+    return kept

@@ -1,0 +1,170 @@
+"""What the classical tests found, in sentences."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whichside.defaults import ALPHA
+from whichside.modelling.classical import ClassicalTests
+from whichside.modelling.classical.means import PROPORTION, MeanTests
+from whichside.modelling.multiplicity import holm
+from whichside.modelling.ttests import TTest
+from whichside.report import apa
+from whichside.report.document import Block, Caution, Finding
+from whichside.report.evidence import FEWEST_TO_FLIP, t_words
+from whichside.wording import listed
+
+AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
+
+
+class Outcome(NamedTuple):
+    """One task's test. With `p` NaN there was none, or it could not have reached significance."""
+
+    task: str
+    difference: float
+    p: float
+    figures: str
+
+
+def rate_findings(tests: ClassicalTests) -> Iterator[Block]:
+    for measure in dict.fromkeys(test.measure for test in tests.chance if test.n):
+        outcomes = [
+            Outcome(
+                t.task,
+                t.rate - 0.5,
+                p := t.p_exact if t.p_floor < ALPHA else math.nan,
+                f"{apa.percent(t.rate)} of {t.n:,}{_p_or_people(p, t.participants)}",
+            )
+            for t in tests.chance
+            if t.measure == measure and t.n
+        ]
+        what = "" if "measure" in tests.absent else f" of {measure}"
+        yield _finding(f"By exact tests, the rate{what} on target", AGAINST_CHANCE, outcomes)
+
+
+def mcnemar_findings(tests: ClassicalTests) -> Iterator[Block]:
+    outcomes = [
+        Outcome(
+            t.task,
+            gap := (t.gaze_only - t.choice_only) / t.n,
+            p := t.p_exact if t.p_floor < ALPHA else math.nan,
+            f"{100 * gap:+z.0f} points in {apa.count(t.n, 'pair')}"
+            + _p_or_people(p, t.participants),
+        )
+        for t in tests.mcnemar
+        if t.n
+    ]
+    sides = (
+        "on target more often than choice",
+        "on target less often than choice",
+        "not reliably different from choice",
+    )
+    if outcomes:
+        yield _finding("By exact tests, gaze", sides, outcomes)
+    if unpaired := [test.task for test in tests.mcnemar if not test.n]:
+        yield f"No trial of {listed(unpaired)} has both a gaze and a choice."
+
+
+def prediction_findings(tests: ClassicalTests) -> Iterator[Block]:
+    outcomes = [
+        Outcome(
+            t.task,
+            t.odds_ratio - 1,
+            p := t.p if t.informative >= FEWEST_TO_FLIP else math.nan,
+            f"gaze and choice both varied in {apa.count(t.informative, 'participant')}"
+            if math.isnan(p)
+            else f"{odds_ratio(t.odds_ratio)}, {apa.p_value(p)}",
+        )
+        for t in tests.prediction
+    ]
+    sides = ("more likely", "less likely", "not reliably more or less likely")
+    if outcomes:
+        yield str(_finding("After a look to the target, choosing it", sides, outcomes))
+
+
+def mean_findings(means: MeanTests) -> Iterator[Block]:
+    is_share = means.column == PROPORTION
+    name = "The proportion of looking at the target" if is_share else f"Mean {means.column}"
+    form = apa.bounded if is_share else apa.number
+    if means.against is not None:
+        null = "chance" if is_share and means.against == 0.5 else f"{means.against:g}"
+        sides = [side.replace("chance", null) for side in AGAINST_CHANCE]
+        outcomes = [
+            Outcome(
+                task, t.estimate - means.against, t.p, f"M = {form(t.estimate)}{_t_or_people(t)}"
+            )
+            for task, t in means.tasks.items()
+        ]
+        yield _finding(name, sides, outcomes)
+    outcomes = [
+        Outcome(
+            f"{a} than in {b}", t.estimate, t.p, f"difference {form(t.estimate)}{_t_or_people(t)}"
+        )
+        for (a, b), t in means.pairs.items()
+    ]
+    if outcomes:
+        yield _finding(name, ("higher", "lower", "not reliably higher or lower"), outcomes)
+
+
+def too_few(tests: ClassicalTests) -> Iterator[Caution]:
+    """Say which tests could not have reached significance, and what could."""
+    small = [
+        (test, evidence)
+        for test, evidence in zip(tests.chance, tests.evidence, strict=True)
+        if test.n and test.p_floor >= ALPHA
+    ]
+    if not small and all(test.p_floor < ALPHA or not test.n for test in tests.mcnemar):
+        return
+    own = [
+        f"{evidence.individually} of {test.participants} in {test.task}"
+        + f" ({test.measure})" * ("measure" not in tests.absent)
+        for test, evidence in small
+        if evidence.individually
+    ]
+    yield Caution(
+        f"With fewer than {FEWEST_TO_FLIP} participants these tests could not have reached "
+        "significance, whatever the responses and however many the trials, so they are no evidence "
+        f"against an effect. A claim about people in general needs at least {FEWEST_TO_FLIP}."
+        + (
+            " Each participant can be tested on their own trials (binomial tests with Holm's "
+            f"correction), and then {listed(own)} differ from chance."
+        )
+        * bool(own)
+    )
+
+
+def odds_ratio(value: float) -> str:
+    return "no trial to the contrary" if value in (0, math.inf) else f"odds ratio {value:,.2f}"
+
+
+def _p_or_people(p: float, participants: int) -> str:
+    return (
+        f" from {apa.count(participants, 'participant')}"
+        if math.isnan(p)
+        else f", {apa.p_value(p)}"
+    )
+
+
+def _t_or_people(test: TTest) -> str:
+    return _p_or_people(test.p, test.participants) if math.isnan(test.p) else f", {t_words(test)}"
+
+
+def _finding(subject: str, sides: Sequence[str], outcomes: Sequence[Outcome]) -> Finding:
+    """Sort tasks into: above, below, undecided and untestable."""
+    found: dict[str, list[str]] = {side: [] for side in (*sides, "not testable")}
+    for task, difference, p, figures in outcomes:
+        at = 3 if math.isnan(p) else 2 if p >= ALPHA else int(difference < 0)
+        [*found.values()][at].append(f"{task} ({figures})")
+    parts = [f"{side} in {listed(tasks)}" for side, tasks in found.items() if tasks]
+    adjusted = holm(np.array([outcome.p for outcome in outcomes]))
+    frail = [
+        f"{outcome.task} ({apa.p_value(p)})"
+        for outcome, p in zip(outcomes, adjusted, strict=True)
+        if outcome.p < ALPHA <= p
+    ]
+    caveat = (
+        f" Allowing for the {len(outcomes)} tests (Holm), that does not hold in {listed(frail)}."
+    )
+    return Finding(f"{subject} was {'; '.join(parts)}.{caveat * bool(frail)}")

@@ -1,0 +1,276 @@
+"""Looking over time, in words, tables and figures. No sentence says when an effect began."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from whichside.defaults import ALPHA
+from whichside.modelling.timecourse import TimeCourse
+from whichside.modelling.timecourse.analysis import adjusted
+from whichside.modelling.timecourse.clusters import Cluster, ClusterTest
+from whichside.modelling.timecourse.proportions import CHANCE, WindowProportions
+from whichside.report import apa
+from whichside.report.document import Block, Caution, Finding, Folded, Plot, Section, Table
+from whichside.report.evidence import FEWEST_TO_FLIP, both_factors
+from whichside.report.style import GREY, LINES, PALETTE, is_narrow, panels
+from whichside.wording import listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MANY_DROPPED = 1 / 3
+NOT_WHEN = (
+    "A cluster test shows that there is a difference, not when it began or ended: a cluster's "
+    "edges are not tested (Sassenhagen & Draschkow, 2019)."
+)
+MARIS = (
+    "Maris, E., & Oostenveld, R. (2007). Nonparametric statistical testing of EEG- and MEG-data. "
+    "Journal of Neuroscience Methods, 164(1), 177–190."
+)
+SASSENHAGEN = (
+    "Sassenhagen, J., & Draschkow, D. (2019). Cluster-based permutation tests of MEG/EEG data do "
+    "not establish significance of effect latency or location. Psychophysiology, 56(6), e13335."
+)
+
+
+def timecourse_section(course: TimeCourse) -> Section:
+    details = [
+        _trackloss(course),
+        *map(_window_table, course.windows[1:]),
+        *(_pair_table(window) for window in course.windows if window.pairs),
+        *_cluster_blocks(course),
+        *_switch_blocks(course),
+    ]
+    blocks: list[Block] = [
+        *_findings(course),
+        *cautions(course),
+        Plot(
+            "time_course",
+            "Looking at the target as a share of looking at either side: participants' mean with "
+            f"its 95% interval, in bins of {course.bin_ms:g} ms. The thin line is chance.",
+            partial(_draw_curves, course),
+        ),
+        _window_table(course.windows[0]),
+        Folded("Clusters, switches and lost trials", details),
+    ]
+    return Section("Looking over time", blocks, _methods(course), [MARIS, SASSENHAGEN])
+
+
+def cautions(course: TimeCourse) -> Iterator[Caution]:
+    if any(not _can_tell(test, len(f)) for f in _families(course) for test in f.values()):
+        yield Caution(
+            "A test that is not testable had too few participants to reach significance, whatever "
+            f"they did, and is no evidence against an effect. One test needs {FEWEST_TO_FLIP} "
+            "participants, or 4 in each of two groups, and several tests need more."
+        )
+    if course.trackloss.n_excluded > MANY_DROPPED * course.trackloss.n_trials:
+        yield Caution(
+            f"{_trackloss(course)} Time at the centre counts as lost, so late looks are dropped "
+            "first. Check that the window and the limit are those that you planned."
+        )
+
+
+def _families(course: TimeCourse) -> list[Mapping[Any, ClusterTest | None]]:
+    return [course.pairs, course.by_task, dict([course.covariate] if course.covariate else [])]
+
+
+def _findings(course: TimeCourse) -> Iterator[Finding]:
+    subject = f"Over {_span(course.window_ms)}, looking at the target"
+    pairs = {f"{a} than in {b}": test for (a, b), test in course.pairs.items()}
+    if pairs:
+        yield _finding(subject, ("higher in", "lower in", "not reliably higher or lower in"), pairs)
+    sides = ("above chance in", "below chance in", "not reliably different from chance in")
+    yield _finding("Looking at the target" if pairs else subject, sides, course.by_task)
+    if course.covariate:
+        sides = ("higher with", "lower with", "not reliably higher or lower with")
+        yield _finding("It", sides, {f"greater {course.covariate[0]}": course.covariate[1]})
+
+
+def _finding(
+    subject: str, sides: tuple[str, str, str], tests: Mapping[str, ClusterTest | None]
+) -> Finding:
+    """Sort the tests by the direction of their significant clusters. One may have both."""
+    found: dict[str, list[str]] = {side: [] for side in (*sides, "not testable in")}
+    n_tests = sum(map(bool, tests.values()))
+    for name, test in tests.items():
+        if test is None or not _can_tell(test, n_tests):
+            found["not testable in"].append(name)
+            continue
+        ranked = sorted(test.clusters, key=lambda cluster: abs(cluster.sum))
+        reliable = {c.sum < 0: c for c in ranked if adjusted(c.p, n_tests) < ALPHA}
+        for is_negative, cluster in reliable.items():
+            when = " for part of the time" * (len(reliable) > 1)
+            found[sides[is_negative]].append(f"{name}{when} ({_figures(cluster, n_tests)})")
+        if not reliable:
+            figures = _figures(ranked[-1], n_tests) if ranked else "no cluster"
+            found[sides[2]].append(f"{name} ({figures})")
+    parts = [f"{side} {listed(names)}" for side, names in found.items() if names]
+    return Finding(f"{subject} was {'; '.join(parts)}.")
+
+
+def _can_tell(test: ClusterTest | None, n_tests: int) -> bool:
+    return test is not None and adjusted(test.p_floor, n_tests) < ALPHA
+
+
+def _figures(cluster: Cluster, n_tests: int) -> str:
+    return f"cluster mass {cluster.sum:,.1f}, {apa.p_value(adjusted(cluster.p, n_tests))}"
+
+
+def _span(span_ms: tuple[float, float]) -> str:
+    return f"{span_ms[0]:,.0f} to {span_ms[1]:,.0f} ms"
+
+
+def _trackloss(course: TimeCourse) -> str:
+    loss = course.trackloss
+    return (
+        f"{loss.n_excluded:,} of {apa.count(loss.n_trials, 'trial')} were dropped because the eyes "
+        f"were on neither side for over {loss.max_trackloss:.0%} of the window, which left "
+        f"{apa.count(loss.n_participants_kept, 'participant')}."
+    )
+
+
+def _test_cells(row: Mapping[str, Any]) -> list[str]:
+    limits = apa.interval(row["low"], row["high"], unit=True)
+    estimate = f"{apa.bounded(row['estimate'])} {limits}"
+    t = apa.ABSENT if math.isnan(row["t"]) else f"{row['t']:z.2f} ({round(row['df'], 1):g})"
+    factors = " / ".join(both_factors(row["bayes_factor"]))
+    return [f"{row['participants']:,}", estimate, t, apa.p_cell(row["p_holm"]), factors]
+
+
+def _test_table(first: str, rows: list[list[str]], caption: str) -> Table:
+    header = [first, "People", "Mean [95% CI]", "t (df)", "p", "BF10 / wide prior"]
+    return Table(header, rows, caption + " P-values are Holm-adjusted." * (len(rows) > 1))
+
+
+def _window_table(window: WindowProportions) -> Table:
+    rows = [[row["task"], *_test_cells(row)] for row in window.chance]
+    caption = (
+        f"Share of looking at the target from {_span(window.window_ms)}, against chance (.50)."
+    )
+    return _test_table("Task", rows, caption)
+
+
+def _pair_table(window: WindowProportions) -> Table:
+    rows = [
+        [f"{row['first']} − {row['second']} ({row['design']})", *_test_cells(row)]
+        for row in window.pairs
+    ]
+    return _test_table("Tasks", rows, f"Differences in that share from {_span(window.window_ms)}.")
+
+
+def _cluster_blocks(course: TimeCourse) -> Iterator[Block]:
+    families: list[Mapping[str, ClusterTest | None]] = [
+        {f"{a} − {b}": test for (a, b), test in course.pairs.items()},
+        {f"{task} − chance": test for task, test in course.by_task.items()},
+        {"all tasks − chance": course.against_chance} if course.pairs else {},
+        dict([course.covariate] if course.covariate else []),
+    ]
+    rows = [
+        [
+            name,
+            _span((cluster.start_ms, cluster.end_ms)),
+            apa.number(cluster.sum, 1),
+            apa.p_cell(adjusted(cluster.p, sum(map(bool, family.values())))),
+        ]
+        for family in families
+        for name, test in family.items()
+        for cluster in (test.clusters if test else [])
+    ]
+    if rows:
+        yield Table(["Test", "Bins", "Mass", "p"], rows, f"Every cluster. {NOT_WHEN}", 2)
+
+
+def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
+    switches = course.switches
+    if switches.means.empty:
+        yield "No trial began with the eyes on a side, so there are no switch times."
+        return
+    rows = [
+        [task, start, f"{trials:,}", f"{switched:,}", apa.number(mean_ms, 0)]
+        for task, start, trials, switched, mean_ms in switches.means.to_numpy()
+    ]
+    yield Table(
+        ["Task", "Began on", "Trials", "Switched", "Mean (ms)"],
+        rows,
+        f"Time from {switches.onset_ms:g} ms until the eyes first landed on the other side.",
+        label_columns=2,
+    )
+    means = [
+        f"{mean_ms:,.0f} ms in {task} ({apa.count(trials, 'trial')})"
+        for task, trials, mean_ms in switches.reaction_time["means"].to_numpy()
+    ]
+    if means:
+        yield (
+            "Reaction time, which is the time to land on the target from the distractor where that "
+            f"was {_span(switches.reaction_time['window_ms'])}, averaged {listed(means)}."
+        )
+    yield Plot(
+        "switches",
+        "The share of trials in which the eyes had switched sides, by where they began.",
+        partial(_draw_switches, course),
+        (6.5, 3.0),
+    )
+
+
+def _look(at: int) -> dict[str, Any]:
+    return {"color": PALETTE[at % len(PALETTE)], "linestyle": LINES[at % len(LINES)]}
+
+
+def _legend(figure: "Figure", lines: list[Any], tasks: list[str]) -> None:
+    if len(tasks) > 1:
+        columns = 2 if is_narrow(figure) else 4
+        figure.legend(lines, tasks, loc="outside upper center", ncols=columns, frameon=False)
+
+
+def _draw_curves(course: TimeCourse, figure: "Figure") -> None:
+    axes, lines = figure.subplots(), []
+    times_ms = np.unique(course.bins["time_ms"])
+    for at, task in enumerate(course.tasks):
+        own = course.bins[course.bins["task"] == task].set_index("time_ms").reindex(times_ms)
+        own = own.where(own["participants"] >= own["participants"].max() / 4)  # as in the tests
+        middles_ms = times_ms + course.bin_ms / 2
+        colour = _look(at)["color"]
+        axes.fill_between(
+            middles_ms, own["low"], own["high"], color=colour, alpha=0.18, linewidth=0
+        )
+        lines += axes.plot(middles_ms, own["mean"], **_look(at))
+    axes.axhline(CHANCE, color=GREY, linewidth=0.6, zorder=0)
+    axes.set(xlabel="Time (ms)", ylabel="Looking at the target", ylim=(0, 1.01))
+    axes.set_xlim(max(course.window_ms[0], times_ms[0]), times_ms[-1] + course.bin_ms)
+    _legend(figure, lines, course.tasks)
+
+
+def _draw_switches(course: TimeCourse, figure: "Figure") -> None:
+    trials, lines = course.switches.trials, []
+    last_ms = course.bins["time_ms"].max() + course.bin_ms - course.switches.onset_ms
+    times_ms = np.linspace(0, last_ms, 300)
+    for axes, start in zip(panels(figure, 2, sharey=True), ("distractor", "target"), strict=True):
+        lines = []
+        for at, task in enumerate(course.tasks):
+            own = trials.loc[(trials["task"] == task) & (trials["start"] == start), "switch_ms"]
+            done = np.searchsorted(np.sort(own), times_ms, side="right") / (len(own) or np.nan)
+            lines += axes.plot(times_ms, done, **_look(at))
+        axes.set(
+            title=f"Began on the {start}", xlabel="Time (ms)", ylabel="Switched", ylim=(0, 1.01)
+        )
+    _legend(figure, lines, course.tasks)
+
+
+def _methods(course: TimeCourse) -> str:
+    tests = [test for family in _families(course) for test in family.values() if test]
+    drawn = max((test.permutations for test in tests if not test.exact), default=0)
+    statistics = listed(list(dict.fromkeys(test.statistic for test in tests))) or "t"
+    return (
+        f"Looking was analysed from {_span(course.window_ms)}. {_trackloss(course)} Each "
+        "participant's proportion was the samples on the target over those on either side, pooled "
+        f"across trials, in the whole window and in bins of {course.bin_ms:g} ms. Adjacent bins "
+        f"whose {statistics} passed the two-sided .05 threshold formed clusters; bins with under a "
+        "quarter of the participants were left out. A cluster's summed t was compared with the "
+        f"largest in {f'{drawn:,}' if drawn else 'all'} permutations of whole participants "
+        "(Maris & Oostenveld, 2007)"
+        + (", with Bonferroni's correction for the tasks or pairs. " if course.pairs else ". ")
+        + NOT_WHEN
+    )

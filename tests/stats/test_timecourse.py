@@ -1,0 +1,179 @@
+"""`stats timecourse`."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from glmm.glmm_data import saved, words
+from scipy import stats
+
+from benchmarks.calibration import Truth
+from benchmarks.calibration.timecourse import simulate
+from whichside.api.looking import analyse_timecourse
+from whichside.errors import InputError
+
+
+def study(people=14, trials=4, effect=1.5, seed=0, **others):
+    return simulate(Truth(people, trials, 0.5, 0.3, effect, **others), np.random.default_rng(seed))
+
+
+def assert_holds(ours, theirs, path=""):
+    """Every figure of the reference is ours too. Rows may come in any order."""
+    if isinstance(theirs, dict):
+        for key in theirs.keys() - {"note", "eyetrackingR"}:
+            assert_holds(ours[key], theirs[key], f"{path}.{key}")
+    elif isinstance(theirs, list) and isinstance(theirs[0], dict):
+        names = [n for n in ("participant", "trial", "task", "start", "time_ms") if n in theirs[0]]
+        rows = (
+            sorted(r, key=lambda row: [str(row[n]).removesuffix(".0") for n in names])
+            for r in (ours, theirs)
+        )
+        for own, other in zip(*rows, strict=True):
+            assert_holds(own, other, path)
+    elif theirs is None or isinstance(theirs, str | bool):
+        assert ours == theirs, path
+    else:
+        assert ours == pytest.approx(theirs, rel=1e-6, abs=1e-6), path
+
+
+def assert_same_test(ours, theirs):
+    keys = ("statistic", "n_participants", "threshold", "bins")
+    assert_holds(ours, {key: theirs[key] for key in keys})
+    for own, other in zip(ours["clusters"], theirs["clusters"], strict=True):
+        assert_holds(own, {key: other[key] for key in ("start_ms", "end_ms", "sum")})
+        error = np.hypot(own["p_mcse"], other["p_mcse"])
+        assert 0 < own["p"] == pytest.approx(other["p"], abs=4 * error + 1e-4)
+
+
+def test_every_figure_matches_eyetrackingr(whichside, shared):
+    reference = json.loads(
+        (shared / "stats/reference/timecourse/word_recognition.json").read_text()
+    )
+    path = shared / "stats" / reference["data"]
+    windows = ["--window", "0:5500", "--window", "367:2000"]
+    found = whichside("stats", "timecourse", path, "--column", "place=aoi", *windows, "--json").json
+    assert_holds(
+        found, {key: reference[key] for key in ("trackloss", "windows", "bins", "switches")}
+    )
+    tests = reference["cluster_tests"]
+    for name in ("against_chance", "between_tasks"):
+        assert_same_test(found["cluster_tests"][name], tests[name])
+
+    data = pd.read_csv(path).merge(pd.read_csv(path.with_name("word_recognition_trials.csv")))
+    swapped = data["place"].replace({"target": "distractor", "distractor": "target"})
+    data["aoi"] = swapped.where(data["task"] == "inanimate", data["place"])
+    animate = analyse_timecourse(data, covariate="vocabulary").to_dict()["cluster_tests"]
+    assert_same_test(animate["between_tasks"], tests["vignette_within"])
+    assert_same_test(animate["covariate"], tests["vignette_between"])
+
+
+def test_a_small_table_gives_what_counting_by_hand_does():
+    places = {"t": "target", "d": "distractor", "o": "other", "m": "missing"}
+    trials = {1: "ddmttttt", 2: "ttttttdd", 3: "mmmttttt", 4: "otdddddd"}
+    rows = [
+        ("A", n, 200 * at, places[c]) for n, text in trials.items() for at, c in enumerate(text)
+    ]
+    table = pd.DataFrame(rows, columns=["participant", "trial", "time_ms", "aoi"])
+    found = analyse_timecourse(table, bin_ms=400).to_dict()
+    assert [trial["excluded"] for trial in found["trackloss"]["trials"]] == [
+        False,
+        False,
+        True,
+        False,
+    ]
+    (person,) = found["windows"][0]["participants"]
+    assert (person["target"], person["n"]) == (12, 22)
+    assert person["mean_of_trials"] == pytest.approx((5 / 7 + 6 / 8 + 1 / 7) / 3)
+    assert [row["mean"] for row in found["bins"]] == pytest.approx([3 / 5, 3 / 5, 4 / 6, 2 / 6])
+    switches = [(t["start"], t["leave_ms"], t["switch_ms"]) for t in found["switches"]["trials"]]
+    assert switches == [("distractor", 400, 600), ("target", 1200, 1200), (None, None, None)]
+    assert found["switches"]["reaction_time"]["means"][0]["mean_ms"] == 600
+
+
+@pytest.mark.parametrize("is_between", [False, True])
+def test_exact_p_values_are_scipys(is_between):
+    data = study(12 if is_between else 9, trials=12, unequal_groups=is_between)
+    data["aoi"] = data["aoi"].replace("missing", "target")
+    test = analyse_timecourse(data).pairs["0", "1"]
+    shares = (data["aoi"] == "target").groupby(
+        [data[n] for n in ("task", "participant", "time_ms")]
+    )
+    a, b = (shares.mean()[task].unstack().to_numpy() for task in (0, 1))
+    values = np.vstack([a, b]) if is_between else a - b
+
+    def largest_mass(first, second=None):
+        if is_between:
+            t = stats.ttest_ind(values[first.astype(int)], values[second.astype(int)]).statistic
+        else:
+            t = stats.ttest_1samp(first[:, None] * values, 0).statistic
+        signs = np.sign(t) * (np.abs(t) > test.threshold)
+        runs = np.cumsum(np.diff(signs, prepend=0) != 0)
+        return np.abs(np.bincount(runs, t * (signs != 0))).max()
+
+    given = (np.arange(8), np.arange(8, 12)) if is_between else (np.ones(9),)
+    kind = "independent" if is_between else "samples"
+    expected = stats.permutation_test(
+        given, largest_mass, permutation_type=kind, alternative="greater", n_resamples=np.inf
+    )
+    best = max(test.clusters, key=lambda cluster: abs(cluster.sum))
+    assert test.exact
+    assert (abs(best.sum), best.p) == pytest.approx((expected.statistic, expected.pvalue))
+
+
+def test_the_words_find_the_effect_and_never_date_it(whichside, tmp_path):
+    run = whichside("stats", "timecourse", saved(study(), tmp_path), "--figures", tmp_path)
+    findings = words(run.stdout.split("Share of looking")[0])
+    assert "Over 0 to 2,000 ms, looking at the target was lower in 0 than in 1" in findings
+    assert findings.count(" ms") == 1
+    assert "not when it began" in words(run.stdout)
+    assert (tmp_path / "time_course.png").exists()
+
+
+def test_the_order_of_rows_and_a_baseline_change_nothing():
+    data = study(people=20)
+    before = data.assign(time_ms=data["time_ms"] - 2000, aoi="missing")
+    shuffled = pd.concat([data, before]).sample(frac=1, random_state=1)
+    assert analyse_timecourse(shuffled).to_dict() == analyse_timecourse(data).to_dict()
+
+
+def test_one_straggling_trial_does_not_drown_the_effect():
+    data = study(people=20)
+    late = data[data["participant"] < 2].assign(time_ms=data["time_ms"] + 2000)
+    late["aoi"] = np.where(late["task"] == 1, "target", "distractor")
+    test = analyse_timecourse(pd.concat([data, late])).pairs["0", "1"]
+    assert min(cluster.p for cluster in test.clusters) < 0.01
+    assert max(cluster.end_ms for cluster in test.clusters) <= 2000
+
+
+def test_too_few_people_are_not_testable(whichside, tmp_path):
+    text = words(whichside("stats", "timecourse", saved(study(5, 30, 4), tmp_path)).stdout)
+    assert "not testable in 0 than in 1" in text
+    assert "no evidence against an effect" in text
+
+
+def test_three_tasks_are_compared_in_pairs_with_a_correction():
+    data = pd.concat([study(), study(seed=1).query("task == 1").assign(task=2)])
+    tests = analyse_timecourse(data).to_dict()["cluster_tests"]
+    assert [pair["difference"] for pair in tests["pairs"]] == ["0 - 1", "0 - 2", "1 - 2"]
+    raw = [cluster["p"] for pair in tests["pairs"] for cluster in pair["clusters"]]
+    assert [c["p"] for c in tests["between_tasks"]["clusters"]] == [min(1, 3 * p) for p in raw]
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        (lambda d: d.assign(time_ms=d["time_ms"] / 1000), {}, "look like seconds"),
+        (lambda d: d.drop(columns="trial"), {}, "ITS_NAME=trial"),
+        (lambda d: d.assign(aoi="left"), {}, "'target' or 'distractor'"),
+        (lambda d: d.assign(aoi="other"), {}, "neither picture"),
+        (lambda d: d.assign(time_ms=d["time_ms"] + 1e6 * d["trial"]), {}, "each trial's start"),
+        (lambda d: d, {"windows": [(5000, 6000)]}, "Times run from 0 to 1900"),
+        (lambda d: d, {"windows": [(0.3, 2)]}, "in milliseconds"),
+        (lambda d: d, {"max_trackloss": 25}, "share from 0 to 1"),
+        (lambda d: d.assign(age=d["trial"]), {"covariate": "age"}, "varies within"),
+    ],
+)
+def test_a_slip_is_refused_with_its_cause(change, options, cause):
+    with pytest.raises(InputError, match=cause):
+        analyse_timecourse(change(study()), **options)
