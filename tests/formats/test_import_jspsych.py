@@ -1,7 +1,8 @@
 import base64
+import json
 
 import pytest
-from formats.lab_files import WEBM, filmed, jspsych_csv, read_csv, write_json
+from formats.lab_files import WEBM, filmed, jspsych_csv, read_csv, write_json, write_zip
 
 WELCOME = {"trial_type": "instructions", "trial_index": 0, "time_elapsed": 10}
 
@@ -65,7 +66,52 @@ def test_a_participant_asked_for_once_and_a_change_of_options(imported, tmp_path
         path, "--column", "response.Q0=participant", "--column", "data.side=Target side"
     )
     assert [(row["participant"], row["target_side"]) for row in rows] == [("P3", "right")]
-    assert len(list((tmp_path / "out/videos").iterdir())) == 1
+    assert len(list((tmp_path / "out/videos").glob("[!.]*"))) == 1
+
+
+RUNS = [[WELCOME, filmed(1, WEBM + who.encode(), subject_id=who)] for who in ("1001", "1002")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\r\n".join(map(json.dumps, RUNS)),
+        "\ufeff" + "".join(map(json.dumps, RUNS)),
+        "".join(json.dumps(trial) for run in RUNS for trial in run),
+        "\n".join(json.dumps(part) for run in RUNS for part in ({"agreed": 1}, {"trials": run})),
+    ],
+    ids=["a run a line", "no line ends", "trial by trial", "other components"],
+)
+def test_results_from_jatos(imported, tmp_path, text):
+    (tmp_path / "jatos_results.txt").write_text(text, encoding="utf-8")
+    rows = imported(tmp_path / "jatos_results.txt")
+    assert {r["participant"]: content(tmp_path, r)[4:] for r in rows} == {
+        "1001": b"1001",
+        "1002": b"1002",
+    }
+
+
+def test_an_archive_from_jatos_with_json_and_csv(imported, tmp_path):
+    as_csv = jspsych_csv(tmp_path / "x.csv", [filmed(1, WEBM + b"b")]).read_text()
+    files = {
+        "study_result_7/comp-result_8/data.txt": json.dumps([filmed(1, WEBM + b"a")]),
+        "study_result_9/comp-result_12/data.txt": as_csv,
+        "metadata.json": json.dumps({"data": [{"studyId": 1}]}),
+        "notes.txt": "[draft] Piloted in May",
+    }
+    rows = imported(write_zip(tmp_path / "results.jrzip", files))
+    assert [row["participant"] for row in rows] == ["study_result_7", "study_result_9"]
+
+
+def test_a_labs_own_files_are_not_replaced(imported, whichside, tmp_path):
+    data = write_json(tmp_path / "a.json", [filmed(1, WEBM + b"whole")])
+    (row,) = imported(data)
+    for name in (f"videos/{row['clip']}", "skipped.csv"):
+        (tmp_path / "out" / name).write_bytes(b"mine")
+        run = whichside("import", data, "--out", tmp_path / "out")
+        assert (run.exit_code, (tmp_path / "out" / name).read_bytes()) == (2, b"mine")
+        assert "--overwrite" in run.stderr
+        assert imported(data, "--overwrite") == [row]
 
 
 def test_data_without_video_is_refused(whichside, shared, tmp_path):

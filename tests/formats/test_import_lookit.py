@@ -1,5 +1,6 @@
 import json
 import zipfile
+from itertools import pairwise
 
 import pytest
 from formats.lab_files import (
@@ -45,7 +46,7 @@ def cells(rows, *names):
 
 
 def copies(tmp_path):
-    return sorted(path.name for path in (tmp_path / "out/videos").iterdir())
+    return sorted(path.name for path in (tmp_path / "out/videos").glob("[!.]*"))
 
 
 def reasons(tmp_path):
@@ -157,6 +158,42 @@ def test_one_recording_of_several_frames_gives_a_window_each(imported):
         (f"{name}.mp4", "a", "4000", ""),
         (f"{name}.mp4", "b", "9500", "11500"),
     ]
+
+
+@pytest.mark.parametrize("has_stream_times", [True, False])
+def test_jspsych_trials_in_one_recording_end_when_they_did(imported, has_stream_times):
+    name = video_name("1-start-record-plugin-multiframe", "r1") + ".webm"
+    ends = {"intro": 9000, "start-record-plugin": 10_000, "FB": 10_500, "TB": 14_000}
+    ends |= {"IG": 16_000, "stop-record-plugin": 16_500, "survey": 30_000}
+    trials = [
+        {"trial_index": at, "trial_type": kind, "time_elapsed": end_ms}
+        for at, (kind, end_ms) in enumerate(ends.items())
+    ]
+    for before, trial in pairwise(trials[1:6]) if has_stream_times else ():
+        start = {"trial_start_ms": before["time_elapsed"] - 10_000}
+        trial["chs_recording"] = {"filename": name, "stream_time": start}
+    rows = imported([response("r1", "a", trials, sequence=[])], videos={name: WEBM})
+    assert cells(rows, "task", "start_ms", "end_ms", "trial_end_ms") == [
+        ("FB", "0", "500", ""),
+        ("TB", "500", "", "4000"),
+        ("IG", "4000", "6000", ""),
+    ]
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_a_quotation_mark_does_not_block_the_psychds_download(run, tmp_path, packed):
+    header = "response__uuid,response__withdrawn,response__parent_feedback,response__is_preview"
+    files = {
+        "data/overview/all-responses_data.csv": f'{header}\n"r1","False","A "b", c","False"',
+        "data/raw/all_responses.json": json.dumps([session()]),
+    }
+    archive = write_zip(tmp_path / "download/psychds.zip", files | videos_of([session()]))
+    if not packed:
+        with zipfile.ZipFile(archive) as opened:
+            opened.extractall(tmp_path / "download/unpacked")
+        archive.unlink()
+    run()
+    assert len(read_csv(tmp_path / "out/trials.csv")) == 4
 
 
 def test_a_jspsych_study_on_lookit(imported):

@@ -1,5 +1,7 @@
 """One table, saved in many ways, reads the same; what is ambiguous gets a message."""
 
+import csv
+import io
 import unicodedata
 import zipfile
 
@@ -129,7 +131,7 @@ def test_half_of_the_data_on_a_second_sheet_is_not_dropped(tmp_path):
         ),
         (CLEAN, "t.xlsx", "cannot be read as a workbook"),
         ("[1, 2]", "t.json", "list of objects"),
-        ("[" * 100_000, "t.json", "not well-formed JSON"),
+        ("[" * 100_000, "t.json", "nested too deeply"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -180,6 +182,33 @@ def test_a_thousands_point_is_not_read_as_one_millisecond():
     assert read_numbers(["600", "133.333"], "onset_ms")["133.333"] == 133.333
     assert read_numbers(["600 ms", "2 s"], "onset_ms") == {"600 ms": 600}
     assert read_numbers(["1", "1.133"], "rt")["1.133"] == 1.133
+
+
+def test_a_point_that_may_mark_thousands_is_refused_under_any_heading(read):
+    assert read_numbers(["830", "1.250"], "rt") == {"830": 830}
+    for cells in ("830", "1.250"), ("2.100", "1.250"), ("45", "1.250"):
+        with pytest.raises(InputError, match=r"row 3: rt is '1\.250'"):
+            read("id;rt\na;{}\nb;{}\n".format(*cells), required=())
+    for text, expected in ("id;rt\n0.5;2.100\n1;1.250", 1.25), ("id;rt\na;830,5\nb;1,250", 1.25):
+        assert to_numbers(read(text, required=()), "rt").iloc[1] == expected
+
+
+def test_a_long_cell_is_read_without_touching_the_limit_of_csv(read):
+    limit, cell = csv.field_size_limit(), 'a,"b"\n' * 50_000 + "c"
+    table = read(CLEAN.replace("left", '"' + cell.replace('"', '""') + '"'))
+    assert table["target_side"].tolist() == [cell, "right"]
+    assert csv.field_size_limit() == limit < len(cell)
+
+
+@given(st.text('a,;|" \n', max_size=12), st.sampled_from(",;|"))
+def test_long_cells_are_split_as_csv_would(text, separator):
+    rows = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
+    assert list(sheets.split_long_cells(text + "\n", separator)) == [row or [""] for row in rows]
+
+
+def test_json_lists_in_a_row_are_one_table(read):
+    runs = ('[{"participant": "007", "target_side": "left", "age": 21}]',) * 2
+    assert read("\n".join(runs), "jatos_results.txt").to_numpy().tolist() == [ROWS[0]] * 2
 
 
 def test_a_workbooks_error_is_not_an_empty_cell(tmp_path):

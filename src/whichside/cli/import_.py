@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from whichside.cli._options import Overwrite
 from whichside.cli._output import next_step, note, progress_bar, show
 
 
@@ -31,6 +32,7 @@ def command(
     delay_ms: Annotated[
         float, typer.Option(help="From a trial's logged start to the cue that you code from.")
     ] = 0,
+    overwrite: Overwrite = False,
 ) -> None:
     """Turn Lookit or jsPsych downloads into videos and a trials table.
 
@@ -43,7 +45,7 @@ def command(
 
     options = ImportOptions(column or (), design, event, delay_ms)
     with progress_bar("Copying") as progress:
-        imported = import_recordings(sources, out, options, progress)
+        imported = import_recordings(sources, out, options, progress, overwrite=overwrite)
     show(import_section(imported))
     note(f"\nWrote {imported.trials_file}, and the files left out to {out / SKIPPED_FILE}.")
     next_step("code", imported.videos, "--study", out / "study", "--trials", imported.trials_file)

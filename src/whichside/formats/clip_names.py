@@ -1,51 +1,65 @@
 """Match a clip's name as a lab typed it to a file in the video folder."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from whichside.errors import InputError
 from whichside.gaze.codes import VIDEO_SUFFIXES
+
+# Pavlovia stores a clip as participant_experiment_date_name, and logs only the name.
+_PAVLOVIA_PREFIX = re.compile(r"\A.*?_\d{4}-\d\d-\d\d_\d\dh\d\d\.\d\d\.\d+_(?=.)")
 
 
 def locate_clips(names: Iterable[str], clips: Collection[str]) -> dict[str, str]:
     """Return the file that each name means, leaving out names that match none.
 
-    A name may differ in letter case and slashes, and may lack the suffix or leading folders, or
-    have more of them. A name that fits several files is refused, and a file that several
-    different names would fit is given to none but its own.
+    A name may differ in letter case, slashes, suffix, leading folders and Pavlovia's prefix. A
+    name that fits several files equally is refused, and a file that several different names would
+    fit is given to none but its own.
     """
     names = set(names)
     exact = {name: name for name in names if name in clips}
     if len(exact) == len(names):
         return exact
-    by_last_part = defaultdict(list)
+    by_stem = defaultdict(list)
     for clip in clips:
-        by_last_part[_parts(clip)[-1]].append(clip)
-    fits = {name: _fitting(name, by_last_part[_parts(name)[-1]]) for name in names - exact.keys()}
+        stem = _parts(clip)[-1]
+        for spelling in {stem, _unprefixed(stem)}:
+            by_stem[spelling].append(clip)
+    fits = {name: _fitting(name, by_stem) for name in names - exact.keys()}
     if ambiguous := sorted(name for name, found in fits.items() if len(found) > 1):
         raise InputError.listing(
             "Some clip names fit several files. Write each path within the video folder in full.",
             [f"{name!r} could be {' or '.join(fits[name][:3])}" for name in ambiguous],
         )
     located = exact | {name: found[0] for name, found in fits.items() if found}
-    claims = Counter(clip for clip, _ in {(clip, _parts(name)) for name, clip in located.items()})
+    spellings = {name: (_parts(name), _suffix(name) or _suffix(c)) for name, c in located.items()}
+    claims = Counter(clip for clip, _ in {(c, spellings[name]) for name, c in located.items()})
     return {
         name: clip
         for name, clip in located.items()
-        if claims[clip] == 1 or _parts(name) == _parts(clip)
+        if claims[clip] == 1 or spellings[name] == (_parts(clip), _suffix(clip))
     }
 
 
-def _fitting(name: str, clips: list[str]) -> list[str]:
-    parts = _parts(name)
+def _fitting(name: str, by_stem: Mapping[str, list[str]]) -> list[str]:
+    """Return the files that fit best: by their folders first, and then by their suffix."""
+    *folders, stem = parts = _parts(name)
+    bare = _unprefixed(stem)
+    alike = by_stem.get(stem) or [c for c in by_stem.get(bare, ()) if _parts(c)[-1] == bare]
     fitting = [
         clip
-        for clip in clips
-        if all(a == b for a, b in zip(reversed(parts), reversed(_parts(clip)), strict=False))
-        and _suffix(name) in ("", _suffix(clip))
+        for clip in alike
+        if all(a == b for a, b in zip(folders[::-1], _parts(clip)[-2::-1], strict=False))
     ]
-    return [clip for clip in fitting if _parts(clip) == parts] or fitting
+    fitting = [clip for clip in fitting if _parts(clip) == parts] or fitting
+    return [clip for clip in fitting if _suffix(clip) == _suffix(name)] or fitting
+
+
+def _unprefixed(stem: str) -> str:
+    return _PAVLOVIA_PREFIX.sub("", stem)
 
 
 def _parts(name: str) -> tuple[str, ...]:

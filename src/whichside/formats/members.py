@@ -16,7 +16,6 @@ from typing import IO
 
 from whichside.errors import InputError
 from whichside.tables.sheets import MAX_TABLE_MB
-from whichside.tables.writing import replacing
 
 MAX_MEMBERS = 500_000
 # Video does not compress, and the most repetitive tables compress about fiftyfold.
@@ -32,7 +31,6 @@ class Member:
     size: int
     opener: Callable[[], IO[bytes]]
     path: Path | None = None  # None inside an archive
-    movable: bool = False  # a scratch file of our own
 
     @classmethod
     def of(cls, path: Path, name: str = "") -> "Member":
@@ -64,10 +62,7 @@ class Member:
             return file.read()
 
     def copy_to(self, target: Path) -> None:
-        if self.path and self.movable:
-            self.path.replace(target)
-            return
-        with self.open() as source, replacing(target) as scratch, scratch.open("wb") as copy:
+        with self.open() as source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy)
 
 

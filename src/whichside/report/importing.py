@@ -8,6 +8,7 @@ from whichside.formats.importing.trial_rows import MISSING_FOLDER
 from whichside.report.apa import count
 from whichside.report.document import Block, Caution, Section, Table
 from whichside.tables.spellings import FLAGS
+from whichside.wording import shortlist
 
 
 def import_section(imported: Imported) -> Section:
@@ -46,12 +47,17 @@ def _cautions(imported: Imported) -> Iterator[Block]:
     if idle := imported.idle_frames:
         yield Caution(
             f"No trial took {count(len(idle), 'frame')} of the design: "
-            f"{', '.join(map(repr, idle[:10]))}. Check their spelling and order."
+            f"{shortlist(list(map(repr, idle)), 10)}. Check their spelling and order."
         )
     if imported.from_lookit:
         yield (
             "Lookit's video stimuli appear 150 to 450 ms after their logged start. "
             "--delay-ms moves the windows."
+        )
+    if imported.undeleted:
+        yield Caution(
+            f"{shortlist(imported.undeleted)} in {imported.videos} should go, but whichside did "
+            "not write them, or someone has changed them. Delete them yourself."
         )
     for session, participant in imported.retracted.items():
         yield Caution(

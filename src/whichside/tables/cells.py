@@ -10,8 +10,9 @@ from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.tables import sheets
+from whichside.tables.records import is_json, json_records
 from whichside.tables.sheets import Row
-from whichside.tables.spellings import name_key
+from whichside.tables.spellings import NUMBER_REMEDY, are_numbers, name_key, open_points
 from whichside.tables.writing import unguard
 
 HEADER_SEARCH_ROWS = 50  # the longest preamble, empty rows included
@@ -65,30 +66,50 @@ def read_cells(path: Path, required: Sequence[str] = (), optional: Sequence[str]
     """Read CSV, TSV, Excel or JSON without pandas. See `read_table`."""
     path = Path(path)
     wanted = {name_key(name): name for name in (*optional, *required)}
-    rows = _read_rows(path, wanted)
+    rows, separator = _read_rows(path, wanted)
     header_at = _find_header(rows, wanted)
     if header_at is None:
         raise InputError(f"{path.name} is empty.")
     header = [wanted.get(name_key(name), name) for name in map(_tidy, rows[header_at])]
     if missing := [name for name in required if name not in header]:
         raise Cells(path.name, [], {name: [] for name in header if name}).lacks(missing)
-    return _assemble(path.name, header, rows, header_at)
+    cells = _assemble(path.name, header, rows, header_at)
+    if separator == ";":
+        _check_points(cells)
+    return cells
 
 
-def _read_rows(path: Path, wanted: Wanted) -> list[Row]:
+def _read_rows(path: Path, wanted: Wanted) -> tuple[list[Row], str]:
+    """Return the rows, and their separator if the file has one."""
     sheets.check_size(path)
     if path.suffix.lower() in sheets.SPREADSHEET_SUFFIXES:
-        return _best_sheet(path, wanted)
+        return _best_sheet(path, wanted), ""
     text = sheets.read_text(path)
-    if path.suffix.lower() == ".json" and text.strip():
-        return sheets.json_rows(path.name, text)
+    if is_json(path.suffix, text):
+        return sheets.record_rows(path.name, json_records(path.name, text)), ""
     opening = text[:HEADER_SEARCH_CHARACTERS]
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> tuple[int, ...]:
         return _fit(sheets.split_text(path.name, opening, separator, HEADER_SEARCH_ROWS), wanted)
 
     present = [separator for separator in sheets.SEPARATORS if separator in opening]
-    return sheets.split_text(path.name, text, max(present, key=fit, default=","))
+    separator = max(present, key=fit, default=",")
+    return sheets.split_text(path.name, text, separator), separator
+
+
+def _check_points(cells: Cells) -> None:
+    """Semicolons are the separator where a point marks thousands, so 1.250 needs other proof."""
+    distinct = {name: set(texts) for name, texts in cells.columns.items()}
+    if not open_points(set().union(*distinct.values())):
+        return
+    for name, texts in distinct.items():
+        doubtful = open_points(texts)
+        if doubtful and are_numbers(texts) and not any("," in text for text in texts):
+            at = cells.columns[name].index(min(doubtful))
+            raise InputError(
+                f"{cells.place(at)}: {name} is {cells.columns[name][at]!r}. In a file with "
+                f"semicolons the point could mark thousands or decimals; {NUMBER_REMEDY}."
+            )
 
 
 def _best_sheet(path: Path, wanted: Wanted) -> list[Row]:
@@ -107,9 +128,9 @@ def _best_sheet(path: Path, wanted: Wanted) -> list[Row]:
     return found[best]
 
 
-def _fit(rows: Sequence[Row], wanted: Wanted) -> tuple[int, int]:
+def _fit(rows: Sequence[Row], wanted: Wanted) -> tuple[int, ...]:
     header_at = _find_header(rows, wanted)
-    return (0, 0) if header_at is None else _header_score(rows[header_at], wanted)
+    return (0, 0) if header_at is None else (*_header_score(rows[header_at], wanted), -header_at)
 
 
 def _header_score(row: Row, wanted: Wanted) -> tuple[int, int]:

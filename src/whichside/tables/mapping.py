@@ -9,6 +9,7 @@ from whichside.errors import InputError
 from whichside.tables.cells import Cells
 from whichside.tables.keys import trial_key
 from whichside.tables.spellings import is_missing, name_key
+from whichside.tables.units import converted
 from whichside.wording import shortlist
 
 type Kind = Literal["trials", "choices", "data"]  # "data" is any table that is analysed
@@ -110,7 +111,7 @@ class Mappings:
         return name if kind == "data" else field_name(name)
 
     def rename(self, cells: Cells, kind: Kind) -> Cells:
-        """Give columns our names. Several with one name are united, as each row fills one."""
+        """Give columns our names and units. Several with one name unite, as each row fills one."""
         self._check_direction(cells, kind)
         sources: dict[str, list[str]] = {}
         for name in cells.columns:
@@ -123,7 +124,8 @@ class Mappings:
                     self._check_replacing(cells, kind, ours)
                 names.remove(ours)
                 columns[f"original_{ours}"] = cells.columns[ours]
-            columns[ours] = united(cells, names)
+            theirs = {name: converted(cells, name, ours) for name in names}
+            columns[ours] = united(Cells(cells.source, cells.rows, theirs), names)
         return Cells(cells.source, cells.rows, columns)
 
     def recoder(self, column: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whichside.errors import InputError
+from whichside.tables.records import JSON_SUFFIXES
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -19,13 +20,11 @@ if TYPE_CHECKING:
 MAX_TABLE_MB = 500
 MAX_CELLS = 50_000_000  # a million rows of fifty columns
 SPREADSHEET_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
-TABLE_SUFFIXES = {".csv", ".tsv", ".json", *SPREADSHEET_SUFFIXES}
+TABLE_SUFFIXES = {".csv", ".tsv", *JSON_SUFFIXES, *SPREADSHEET_SUFFIXES}
 SEPARATORS = ",;\t|"
 _BLANK_BYTES = 5  # a byte-order mark and a line end
 _SHARED_TEXTS = "xl/sharedStrings.xml"
 _SHARED_USE = re.compile(rb't="s"[^<>]{0,200}>\s*<v>(\d{1,10})')
-
-csv.field_size_limit(MAX_TABLE_MB * 10**6)  # jsPsych keeps a whole video in one cell
 
 type Row = Sequence[str]
 
@@ -37,7 +36,7 @@ def table_files(paths: Iterable[Path]) -> list[Path]:
     """
     files = []
     for path in map(Path, paths):
-        inside = sorted(filter(_is_table, path.iterdir())) if path.is_dir() else [path]
+        inside = _tables_in(path) if path.is_dir() else [path]
         if not inside:
             raise InputError(f"{path} holds no tables ({', '.join(sorted(TABLE_SUFFIXES))}).")
         files += inside
@@ -45,8 +44,16 @@ def table_files(paths: Iterable[Path]) -> list[Path]:
     return [f for f in files if not f.is_file() or f.stat().st_size > _BLANK_BYTES] or files
 
 
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$"))
+def _tables_in(folder: Path) -> list[Path]:
+    """Other text files are notes and logs, and the metadata beside JATOS's runs is no table."""
+    if runs := sorted(folder.glob("study_result_*/comp-result_*/data.txt")):
+        return runs
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in TABLE_SUFFIXES or path.match("jatos_results*.txt")
+        if not path.name.startswith((".", "~$"))
+    )
 
 
 def check_size(path: Path) -> None:
@@ -104,22 +111,31 @@ def split_text(source: str, text: str, separator: str, limit: int | None = None)
     reader = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
     try:
         rows: list[Row] = list(islice(reader, limit))
-    except csv.Error as error:
-        raise InputError(f"{source} is not a well-formed table: {error}.") from None
+    except csv.Error:
+        rows = list(islice(split_long_cells(text + "\n", separator), limit))
     if limit is None and rows[-1] and rows[-1][-1].endswith("\n") and text.count('"') % 2:
         raise InputError(f"{source}, row {len(rows)}: a quotation mark opens and never closes.")
     return rows
 
 
-def json_rows(source: str, text: str) -> list[Row]:
+def split_long_cells(text: str, separator: str) -> Iterator[Row]:
+    """Split as `csv` does, but without its limit on a cell, which is one for the whole process.
+
+    jsPsych keeps a whole video in one cell.
+    """
+    cell = rf' *+(?:"((?:[^"]++|"")*+)"?)?([^{separator}\n]*+)([{separator}\n]|\Z)'
+    row = []
+    for found in re.finditer(cell, text):
+        if found[0]:
+            row.append((found[1] or "").replace('""', '"') + found[2])
+        if row and found[3] != separator:
+            yield row
+            row = []
+
+
+def record_rows(source: str, records: Sequence[dict[str, Any]] | None) -> list[Row]:
     """Return a header and rows for a list of objects, which is how jsPsych saves its data."""
-    try:
-        records = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not well-formed JSON: {error}.") from None
-    if isinstance(records, dict):
-        records = records.get("trials")
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+    if records is None:
         raise InputError(f"{source} is not a table: it must hold a list of objects, one per row.")
     header = list(dict.fromkeys(name for record in records for name in record))
     check_cells(source, len(header) * len(records))

@@ -57,6 +57,12 @@ def are_numbers(texts: Collection[str], name: str = "") -> bool:
     )
 
 
+def open_points(texts: Collection[str]) -> list[str]:
+    """Return the cells like 1.250, unless another shows that a point is the decimal sign."""
+    pointed = [text for text in texts if "." in text and _PLAIN.fullmatch(text)]
+    return pointed if all(map(_AMBIGUOUS.fullmatch, pointed)) else []
+
+
 def whole_number(text: str) -> str:
     """Spell 3.0 and 3e0 as 3. Any other text, 03 included, stays as it is."""
     if text.isascii() and (text.isdigit() or not text[:1].isdigit()):
@@ -88,11 +94,12 @@ def _meaning_of_marks(clear: set[str], doubtful: set[str], name: str) -> dict[st
 
 
 def _may_be_thousands(whole: list[str], doubtful: set[str], name: str) -> bool:
-    """1.133 beside 600 is hardly a time in milliseconds: it is less than one frame of video."""
+    """1.133 hardly belongs beside 600, or among milliseconds: it is less than a frame of video."""
+    digits = max((len(text.lstrip("+-")) for text in whole), default=0)
     return (
-        name.endswith("_ms")
-        and all(len(text) <= 3 for text in whole)
-        and any(0 < float(text[:-4]) < 30 for text in doubtful)
+        digits <= 3  # or else thousands are seen to be written without a mark
+        and (digits == 3 or name.endswith("_ms"))
+        and any(abs(float(text[:-4])) < 30 for text in doubtful)
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from whichside import files
 from whichside.errors import InputError
 from whichside.formats.importing.download import Download, source_members
 from whichside.formats.importing.ledger import TRIALS_FILE, Ledger
@@ -15,7 +16,7 @@ from whichside.formats.importing.lookit import lookit_sessions, parse_name
 from whichside.formats.importing.sessions import Session, Skipped, safe_name
 from whichside.formats.importing.trial_rows import ImportOptions, Row, RowMaker
 from whichside.formats.members import Member, folder_members
-from whichside.tables.writing import write_rows
+from whichside.tables.writing import columns_of, write_table
 
 __all__ = ["ImportOptions", "Imported", "import_recordings"]
 
@@ -32,6 +33,7 @@ class Imported:
     copied: int = 0
     refusals: dict[str, str] = field(default_factory=dict)  # why, by session
     retracted: dict[str, str] = field(default_factory=dict)  # of those once imported: whose
+    undeleted: list[str] = field(default_factory=list)  # videos that are the lab's own
     idle_frames: list[str] = field(default_factory=list)  # of the design
     from_lookit: bool = False
 
@@ -41,6 +43,8 @@ def import_recordings(
     out: Path,
     options: ImportOptions | None = None,
     progress: Callable[[int, int], None] | None = None,
+    *,
+    overwrite: bool = False,
 ) -> Imported:
     """Write `out`/videos and `out`/trials.csv, adding to what earlier imports left there.
 
@@ -49,6 +53,8 @@ def import_recordings(
     options, out = options or ImportOptions(), Path(out)
     result = Imported(out / VIDEOS_FOLDER, out / TRIALS_FILE)
     maker, ledger = RowMaker(options), Ledger(out)
+    _claim_earlier_import(ledger, result)
+    files.check_free([out / SKIPPED_FILE], overwrite=overwrite)
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix=".import-", dir=out)))
@@ -66,12 +72,24 @@ def import_recordings(
             maker.check_fields()
         ledger.update(rows, {session.id for session in sessions}, result.refusals)
         wanted = {row["clip"] for row in ledger.trials}
-        result.copied = _copy({c: v for c, v in videos.items() if c in wanted}, result, progress)
+        copies = {result.videos / clip: video for clip, video in videos.items() if clip in wanted}
+        result.copied = _copy(copies, result.videos, progress, overwrite)
         _remove_copies(ours, wanted, download, result)
     ledger.write()
-    write_rows(out / SKIPPED_FILE, Skipped._fields, result.skipped)
+    write_table(
+        out / SKIPPED_FILE, columns_of(Skipped._fields, result.skipped), overwrite=overwrite
+    )
     result.trials = ledger.trials
     return result
+
+
+def _claim_earlier_import(ledger: Ledger, result: Imported) -> None:
+    """Release 0.1.0 left no receipts, but its ledger says what it wrote."""
+    if ledger.imported and not (ledger.folder / files.RECEIPTS).exists():
+        clips = {row["clip"] for row in ledger.imported}
+        copies = [copy.path for copy in folder_members(result.videos) if copy.name in clips]
+        for path in filter(None, [ledger.folder / SKIPPED_FILE, *copies]):
+            files.adopt(path)
 
 
 def _sessions(download: Download, result: Imported, event: str | None) -> list[Session]:
@@ -109,22 +127,24 @@ def _make_rows(
 
 
 def _copy(
-    videos: dict[str, Member], result: Imported, progress: Callable[[int, int], None] | None
+    videos: dict[Path, Member],
+    folder: Path,
+    progress: Callable[[int, int], None] | None,
+    overwrite: bool,
 ) -> int:
     new = {
-        path: video
-        for clip, video in videos.items()
-        if not (path := result.videos / clip).exists() or path.stat().st_size < video.size
+        path: v for path, v in videos.items() if not path.exists() or path.stat().st_size < v.size
     }
-    result.videos.mkdir(exist_ok=True)
-    needed, free = sum(v.size for v in new.values()), shutil.disk_usage(result.videos).free
+    files.check_free(new, overwrite=overwrite)
+    folder.mkdir(exist_ok=True)
+    needed, free = sum(video.size for video in new.values()), shutil.disk_usage(folder).free
     if needed > free:
         raise InputError(
-            f"The videos need {needed / 10**6:,.0f} MB, and {result.videos} has "
-            f"{free / 10**6:,.0f} MB free."
+            f"The videos need {needed / 1e6:,.0f} MB, and {folder} has {free / 1e6:,.0f} MB free."
         )
     for done, (path, video) in enumerate(new.items(), start=1):
-        video.copy_to(path)
+        with files.replacing(path, overwrite=overwrite) as scratch:
+            video.copy_to(scratch)
         if progress:
             progress(done, len(new))
     return len(new)
@@ -138,14 +158,16 @@ def _remove_copies(ours: list[Row], wanted: set[str], download: Download, result
     gone |= {row["clip"] for row in ours if row["session"] in result.refusals}
     for copy in folder_members(result.videos):
         name = parse_name(copy.stem)
-        if copy.path and (copy.name in gone or (name and name.response in result.refusals)):
-            copy.path.unlink()
+        is_due = copy.name in gone or (name and name.response in result.refusals)
+        if is_due and not files.remove(result.videos / copy.name):
+            result.undeleted.append(copy.name)
 
 
 def _nothing_found(skipped: Sequence[Skipped]) -> InputError:
     reasons = Counter(item.reason for item in skipped)
     return InputError.listing(
         "No filmed trial was found. Give Lookit's videos with its responses, or jsPsych data "
-        "from the record-video extension.",
+        "from the record-video extension. PsychoPy and Pavlovia need no import: give their data "
+        "files to whichside code --trials.",
         [f"{n:,} skipped: {reason}" for reason, n in reasons.most_common()],
     )

@@ -1,9 +1,10 @@
 """Sort the files that a lab downloaded into videos, Lookit responses and jsPsych runs."""
 
-import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from whichside.errors import InputError
 from whichside.formats.importing import jspsych
@@ -18,8 +19,12 @@ from whichside.formats.importing.sessions import Session, Skipped, flatten, reco
 from whichside.formats.members import Member, folder_members, zip_members
 from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.tables.cells import read_cells
+from whichside.tables.records import JSON_SUFFIXES, is_json, json_records
 from whichside.tables.sheets import TABLE_SUFFIXES
 
+ARCHIVE_SUFFIXES = (".zip", ".jrzip")  # the second is JATOS's
+_PSYCHDS_JSON = re.compile(r"(|.*/)raw/[^/]*all.responses[^/]*\.json")
+_PSYCHDS_TABLES = ("overview/", "framedata-per-response/")
 _FOREIGN = "neither Lookit's responses nor jsPsych's data"
 _KNOWN_COLUMNS = (*OVERVIEW, *OVERVIEW_EXTRAS, *FRAME_DATA, *jspsych.IDENTITY, "extension_type")
 
@@ -32,11 +37,22 @@ def source_members(sources: Sequence[Path], out: Path, archives: ExitStack) -> I
         if source.is_dir() and source.resolve().is_relative_to(out.resolve() / "videos"):
             raise InputError(f"{source} is where the import writes. Choose another --out.")
         skip = out / "videos" if source.resolve() == out.resolve() else out
-        for member in folder_members(source, skip) if source.is_dir() else [Member.of(source)]:
-            if member.path and member.suffix == ".zip":
-                yield from archives.enter_context(zip_members(member.path))
+        members = list(folder_members(source, skip)) if source.is_dir() else [Member.of(source)]
+        for member in _without_copies(members):
+            if member.path and member.suffix in ARCHIVE_SUFFIXES:
+                yield from _without_copies(archives.enter_context(zip_members(member.path)))
             else:
                 yield member
+
+
+def _without_copies(members: list[Member]) -> list[Member]:
+    """Leave out the tables that Lookit's Psych-DS download derives from the JSON beside them.
+
+    Lookit does not escape their quotation marks, so a parent's feedback can shift the columns.
+    """
+    roots = [found[1] for member in members if (found := _PSYCHDS_JSON.fullmatch(member.name))]
+    derived = tuple(root + folder for root in roots for folder in _PSYCHDS_TABLES)
+    return [member for member in members if not member.name.startswith(derived)]
 
 
 class Download:
@@ -63,25 +79,19 @@ class Download:
                 return "not named as Lookit names its videos"
             self.videos.append(member)
             return ""
-        if member.suffix == ".json":
-            return self._add_json(member)
+        if member.suffix in (*JSON_SUFFIXES, ".txt"):
+            text = member.read().decode("utf-8-sig", errors="replace")
+            if is_json(member.suffix, text):
+                return self._add_json(json_records(member.name, text) or [], member)
+            return self._add_table(member) if jspsych.VIDEO in text else _FOREIGN
         if member.suffix in TABLE_SUFFIXES:
             return self._add_table(member)
-        return "an archive within an archive" if member.suffix == ".zip" else _FOREIGN
+        return "an archive within an archive" if member.suffix in ARCHIVE_SUFFIXES else _FOREIGN
 
-    def _add_json(self, member: Member) -> str:
-        content = member.read()
-        try:
-            data = json.loads(content)
-        except ValueError as error:
-            raise InputError(f"{member.name} is not valid JSON: {error}.") from None
-        del content
-        items = data.get("trials", [data]) if isinstance(data, dict) else data
-        if not (items and isinstance(items, list) and all(isinstance(i, dict) for i in items)):
-            return _FOREIGN
-        if any(all(name in item for name in jspsych.COLUMNS) for item in items):
-            return self._add_runs([dict(flatten(item)) for item in items], member)
-        if not all("response" in item and "exp_data" in item for item in items):
+    def _add_json(self, items: list[dict[str, Any]], member: Member) -> str:
+        if trials := [item for item in items if all(name in item for name in jspsych.COLUMNS)]:
+            return self._add_runs([dict(flatten(trial)) for trial in trials], member)
+        if not items or not all("response" in item and "exp_data" in item for item in items):
             return _FOREIGN
         try:
             for item in items:

@@ -2,9 +2,9 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from whichside.formats.importing.sessions import Session, Take, digest, flatten, safe_name
@@ -16,6 +16,7 @@ COLUMNS = ("trial_type", "trial_index")
 IDENTITY = (*COLUMNS, "time_elapsed", VIDEO)
 PARTICIPANT_FIELDS = ("participant", "participantid", "subject", "subjectid", "subj", "pid")
 LOST = "jsPsych did not save the video"
+_JATOS_RUN = re.compile(r"study_result_\d+(?=/comp-result_)")
 
 type Row = Mapping[str, str]
 
@@ -38,14 +39,15 @@ def jspsych_sessions(rows: Sequence[Row], source: str, scratch: Path) -> Iterato
     A session is known by its first filmed trial, so a second copy of the data is recognised
     whatever its name or format.
     """
-    file = PurePosixPath(source)
+    jatos_run = _JATOS_RUN.search(source)
+    file = jatos_run[0] if jatos_run else str(PurePosixPath(source).with_suffix(""))
     for number, run in enumerate(runs := list(_runs(rows)), start=1):
         filmed = [row for row in run if _is_filmed(row)]
         if not filmed:
             continue
         named = _participant(run)
         session_id = "run-" + digest(named, *(filmed[0].get(name) for name in IDENTITY))
-        unnamed = str(file.with_suffix("")) + (f"#{number}" if len(runs) > 1 else "")
+        unnamed = file + (f"#{number}" if len(runs) > 1 else "")
         stem = f"{safe_name(named)[:60]}_{session_id}".lstrip("_")
         takes = [_take(row, stem, scratch) for row in filmed]
         fields = {name: row[name] for row in reversed(run) for name in row if name != VIDEO}
@@ -86,7 +88,7 @@ def _take(row: Row, stem: str, scratch: Path) -> Take:
     clip, video = f"{stem}_{safe_name(index)[:40]}{suffix or '.webm'}", None
     if suffix:
         (scratch / clip).write_bytes(content)
-        video = replace(Member.of(scratch / clip), movable=True)
+        video = Member.of(scratch / clip)
     fields = {name: value for name, value in row.items() if name != VIDEO}
     name, fault = row.get("trial_type", ""), "" if video else LOST
     # The extension starts recording as the trial loads.

@@ -13,7 +13,7 @@ from whichside.formats.importing.lookit_data import WITHDRAWN
 from whichside.formats.importing.sessions import records
 from whichside.formats.importing.trial_rows import COLUMNS, Row
 from whichside.tables.cells import read_cells
-from whichside.tables.writing import write_rows
+from whichside.tables.writing import columns_of, write_table
 
 TRIALS_FILE = "trials.csv"
 AS_IMPORTED = ".imported.csv"
@@ -53,8 +53,10 @@ class Ledger:
         self.withdrawn.update(session for session in refused if refused[session] == WITHDRAWN)
 
     def write(self) -> None:
+        """All that the files held has been read and carried over, so they may be replaced."""
         if self.withdrawn:
-            write_rows(self.folder / WITHDRAWN_FILE, ["session"], zip(sorted(self.withdrawn)))
+            sessions = {"session": sorted(self.withdrawn)}
+            write_table(self.folder / WITHDRAWN_FILE, sessions, overwrite=True)
         _write(self.folder / TRIALS_FILE, self.trials)
         _write(self.folder / AS_IMPORTED, self.imported)
 
@@ -87,4 +89,5 @@ def _read(path: Path) -> list[Row]:
 
 def _write(path: Path, rows: list[Row]) -> None:
     header = list(dict.fromkeys((*COLUMNS, *(name for row in rows for name in row))))
-    write_rows(path, header, ([row.get(name, "") for name in header] for row in rows))
+    cells = ([row.get(name, "") for name in header] for row in rows)
+    write_table(path, columns_of(header, cells), overwrite=True)

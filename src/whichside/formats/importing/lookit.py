@@ -1,9 +1,11 @@
 """Join Lookit's videos to its response data, and find each trial's place in its recording."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -25,6 +27,10 @@ CALIBRATION = "calibration"
 ONSET_EVENTS = ("videoStarted", "displayImages", "startAudio")  # the first that a frame has
 INTERRUPTIONS = ("pauseStudy", "pauseVideo", "leftFullscreen")
 ENDINGS = ("startCalibration", "stoppingCapture", "nextFrame")
+RECORDER_PLUGINS = ("start-record", "stop-record")
+JSPSYCH = "jsPsych"  # beside the frame player's two clocks
+BY_ELAPSED_TIME = "timed by time_elapsed, which is early by any gap between trials"
+NO_GAP_MS = 50.0  # between two trials, as two clocks tell it
 UNTIMED = "its onset cannot be placed in the recording"
 
 _VIDEO_NAME = re.compile(r"(consent-)?videoStream_[^_]+_(.+)_([^_]+)_(\d{1,20})_\d+")
@@ -104,6 +110,7 @@ class _FrameId(NamedTuple):
 class _Recording:
     stem: str
     clock: str
+    started_by: int | None = None  # the jsPsych trial, where no stream time is logged
 
 
 class _Joiner:
@@ -118,6 +125,10 @@ class _Joiner:
     ) -> None:
         self.response, self.videos, self.imported, self.event = response, videos, imported, event
         self.unit_ms = stream_unit_ms(response.frames.values())
+        self.elapsed_ms: dict[int | None, float | None] = {
+            _FrameId.parse(frame_id).position: time_from(frame.fields.get("time_elapsed"))
+            for frame_id, frame in response.frames.items()
+        }
         self.reasons: dict[str, str] = {}
         self.filmed: dict[str, list[str]] = defaultdict(list)  # by frame id
         names = {stem: name for stem in videos if (name := parse_name(stem))}
@@ -135,7 +146,8 @@ class _Joiner:
         last = {_FrameId.parse(frame_id)[:2]: frame_id for frame_id in attempts}
         for frame_id in attempts:
             self.reasons |= dict.fromkeys(self.filmed[frame_id], "replaced by a later attempt")
-        return [take for frame_id in last.values() for take in self._frame_takes(frame_id)]
+        takes = [take for frame_id in last.values() for take in self._frame_takes(frame_id)]
+        return list(_bounded(takes))
 
     def _frame_takes(self, frame_id: str) -> Iterator[Take]:
         frame = self.response.frames.get(frame_id, Frame())
@@ -148,8 +160,9 @@ class _Joiner:
         note = "a repeat" if parsed.repeat or len(events) < len(frame.events) else ""
         fields = {**frame.fields, **self.response.fields}
         take = Take(frame_id, parsed.name, clip, video, fields, note=note)
-        if "chs_recording.filename" in frame.fields:
-            yield from _jspsych_take(take, frame.fields)
+        if recording.clock == JSPSYCH:
+            if not parsed.name.startswith(RECORDER_PLUGINS):
+                yield self._jspsych_take(take, recording)
         elif any(kind(event) == "startCalibration" for event in events):
             yield from self._calibration(take, events, recording.clock)
         elif onset := next((e for k in self._onset_kinds() for e in events if kind(e) == k), None):
@@ -162,7 +175,9 @@ class _Joiner:
 
     def _recording(self, frame_id: str, frame: Frame) -> _Recording | None:
         if name := frame.fields.get("chs_recording.filename"):
-            return _Recording(_stem(name), OWN)
+            return _Recording(_stem(name), JSPSYCH)
+        if "time_elapsed" in frame.fields and not self.filmed[frame_id]:
+            return self._jspsych_recording(frame_id)
         logged = _stem(frame.fields.get("videoId", "")) if _has_recorded(frame) else ""
         if stem := logged or max(self.filmed[frame_id], key=_epoch_ms, default=""):
             return _Recording(stem, OWN)
@@ -190,6 +205,34 @@ class _Joiner:
         ]
         return max(begun, key=_epoch_ms, default="")
 
+    def _jspsych_recording(self, frame_id: str) -> _Recording | None:
+        """Find the recording of a trial from before `chs_recording` was logged."""
+        position = _FrameId.parse(frame_id).position
+        switches = [
+            frame
+            for frame in map(_FrameId.parse, self.response.frames)
+            if frame.name.startswith(RECORDER_PLUGINS) and frame.position <= position
+        ]
+        if not switches or not (start := max(switches)).name.startswith(RECORDER_PLUGINS[0]):
+            return None
+        prefix = f"{start.position}-{start.name}"
+        own = [s for s in self.videos if (name := parse_name(s)) and name.frame.startswith(prefix)]
+        return _Recording(max(own, key=_epoch_ms, default=prefix), JSPSYCH, start.position)
+
+    def _jspsych_take(self, take: Take, recording: _Recording) -> Take:
+        """`time_elapsed` is a trial's end, and a recording begins as its start plugin ends."""
+        position, fields = _FrameId.parse(take.frame).position, take.fields
+        began_ms, ended_ms = self.elapsed_ms.get(position - 1), self.elapsed_ms.get(position)
+        onset_ms = time_from(fields.get("chs_recording.stream_time.trial_start_ms"))
+        if began_ms is not None and (zero_ms := self.elapsed_ms.get(recording.started_by)):
+            onset_ms, take = began_ms - zero_ms, replace(take, note=BY_ELAPSED_TIME)
+        sources = [value for key, value in fields.items() if key.endswith(".start_time_source")]
+        if onset_ms is None or "fallback" in sources:
+            return replace(take, fault=UNTIMED)
+        if began_ms is None or ended_ms is None or "-multiframe_" not in recording.stem:
+            return replace(take, onset_ms=onset_ms)
+        return replace(take, onset_ms=onset_ms, ended_ms=onset_ms + ended_ms - began_ms)
+
     def _calibration(self, take: Take, events: Sequence[Event], clock: str) -> Iterator[Take]:
         """Each move of the attention-getter to a side is a look to a known side."""
         steps = [event for event in events if kind(event) == "startCalibration"]
@@ -216,13 +259,14 @@ class _Joiner:
         return replace(take, onset_ms=onset_ms, fields={**onset, **take.fields})
 
 
-def _jspsych_take(take: Take, fields: Mapping[str, str]) -> Iterator[Take]:
-    if take.name.startswith(("start-record", "stop-record")):
-        return
-    onset_ms = time_from(fields.get("chs_recording.stream_time.trial_start_ms"))
-    sources = [value for key, value in fields.items() if key.endswith(".start_time_source")]
-    untimed = onset_ms is None or "fallback" in sources
-    yield replace(take, onset_ms=onset_ms, fault=UNTIMED if untimed else "")
+def _bounded(takes: Sequence[Take]) -> Iterator[Take]:
+    """End each trial where the next one in its recording starts, at the latest."""
+    for take, following in zip_longest(takes, takes[1:]):
+        next_ms = following.onset_ms if following and following.clip == take.clip else None
+        is_next = next_ms is not None and take.onset_ms is not None and next_ms > take.onset_ms
+        if is_next and (next_ms or 0) < (take.ended_ms or math.inf) + NO_GAP_MS:
+            take = replace(take, ended_ms=next_ms)
+        yield take
 
 
 def _last_recording(events: Sequence[Event]) -> Sequence[Event]:

@@ -131,6 +131,8 @@ class RowMaker:
             )
             start_ms = 0
         times = {"start_ms": _text(start_ms), "end_ms": _text(end_ms)}
+        if end_ms is None and take.ended_ms is not None:
+            times["trial_end_ms"] = _text(take.ended_ms)  # for a rule with a longer window
         return row | times | {"clip": take.clip, "import_note": "; ".join(notes)}
 
 
