@@ -91,6 +91,7 @@ def test_a_small_table_gives_what_counting_by_hand_does():
     assert found["switches"]["reaction_time"]["means"][0]["mean_ms"] == 600
 
 
+@pytest.mark.filterwarnings("ignore:Precision loss")  # SciPy's, where a group is all alike
 @pytest.mark.parametrize("is_between", [False, True])
 def test_exact_p_values_are_scipys(is_between):
     data = study(12 if is_between else 9, trials=12, unequal_groups=is_between)
