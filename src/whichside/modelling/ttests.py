@@ -59,7 +59,11 @@ def share_limits(proportions: Floats) -> Interval:
     if (n := len(proportions)) < 2:
         return math.nan, math.nan
     mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
-    tosses = n * mean * (1 - mean) / variance if variance > 1e-12 else n
+    if variance < NO_SPREAD:
+        return wilson_limits(mean, n)
+    # Near 0 or 1, most of the variance comes from rare people whom a small sample may lack.
+    largest, nearness = mean * (1 - mean), (1 - 2 * mean) ** 4
+    tosses = n * largest / (variance + nearness * largest / n)
     return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
 
 
