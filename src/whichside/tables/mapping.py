@@ -1,6 +1,6 @@
 """A lab's own column names and values: ``--column``, ``--value`` and ``--where``."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from shlex import quote
 from typing import Literal, NamedTuple, Self
@@ -15,10 +15,11 @@ from whichside.wording import shortlist
 type Kind = Literal["trials", "choices", "data"]  # "data" is any table that is analysed
 
 SHARED_FIELDS = ("participant", "task", "trial", "target_side")
-TRIAL_FIELDS = ("clip", "start_ms", "end_ms", "mirrored", "known_side", "analyse")
+TIME_FIELDS = ("start_ms", "end_ms", "offset_ms", "marker_ms")
+TRIAL_FIELDS = ("clip", *TIME_FIELDS, "mirrored", "known_side", "analyse", "exclude")
 CHOICE_FIELDS = ("choice", "on_target", "certainty")
 _SPELLING = {name_key(name): name for name in (*SHARED_FIELDS, *TRIAL_FIELDS, *CHOICE_FIELDS)}
-_SPELLING["analyze"] = "analyse"
+_SPELLING |= {"analyze": "analyse", "excluded": "exclude"}
 
 
 class Rename(NamedTuple):
@@ -59,6 +60,17 @@ class Where(NamedTuple):
 
     def __str__(self) -> str:
         return "--where " + quote(f"{self.column}={self.value}")
+
+
+def as_typed(option: object) -> list[str]:
+    """Return an option that Python callers may give as a dict, a list or one text."""
+    if isinstance(option, Mapping):
+        return [
+            f"{name}={value}"
+            for name, given in option.items()
+            for value in (given if isinstance(given, list | tuple | set) else [given])
+        ]
+    return [option] if isinstance(option, str) else list(option or ())  # type: ignore[call-overload]
 
 
 def value_key(column: str, text: str) -> str:
