@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from whichside.gaze.faces import MESH_PX, Face, FaceSearch, fit_face, refit_face
+from whichside.gaze.codes import Subject
+from whichside.gaze.faces import MESH_PX, Face, fit_face, refit_face
 from whichside.gaze.picture import Image, Picture, Points, Region, halved
+from whichside.gaze.subject import FaceSearch
 
 EYE_PX = 32  # the width of one eye in the band, whatever its size in the video
 WIDTH, HEIGHT = 128, 56
@@ -158,10 +160,10 @@ class Template:
 
 
 class BandTracker:
-    """Follows the largest face through frames given in order."""
+    """Follows one face through frames given in order."""
 
-    def __init__(self) -> None:
-        self.search = FaceSearch()
+    def __init__(self, subject: Subject = "largest") -> None:
+        self.search = FaceSearch(subject)
         self._band: Band | None = None
         self._placings = 0
 
@@ -169,6 +171,7 @@ class BandTracker:
         """Return the band in the next frame, or None if no face is to be seen."""
         last, band, face = self._band, None, None
         if last and not (band := self._track(time_ms, picture, last)):
+            self.search.last_seen = last.face_region
             face = refit_face(picture, last.face_region)
         if not band and (face := face or self.search.find(time_ms, picture)):
             band = self._place(time_ms, picture, face)

@@ -4,7 +4,7 @@ The band as a whole follows the nose and cheeks, which slide against the eyes wh
 or the face moves. The lower lid and the corners of an eye do not.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,37 +27,35 @@ _POINTS = ((_COLUMNS + 1j * _ROWS - _MIDDLE) / ZOOM).astype(np.complex64)
 _STILL_SKIN = (_POINTS.imag > -1) | (np.abs(_POINTS.real) > SIDE_PX)  # not the upper lid
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """How far an iris has moved to image right against its own skin, by two methods."""
+class Comparison(NamedTuple):
+    """How far an iris has moved to image right against its own skin."""
 
     rim_deg: float
-    """From the edge between the iris and the white: precise when `rim_match` is near 1."""
-    network_deg: float
+    """By the edge between the iris and the white: precise when `rim_match` is near 1."""
     rim_match: float
+    skin_deg: float
+    """How far the skin itself has slid within the band."""
 
 
 def compare_eye(old: Sample, new: Sample, eye: int) -> Comparison:
-    first = _CloseUp(old, eye, complex(old.band.corners[eye].mean()))
-    same_place = new.shares_band_with(old)
-    second = _CloseUp(new, eye, first.centre if same_place else new.band.corners[eye].mean())
+    """Compare two frames that share a band."""
+    centre = complex(old.band.corners[eye].mean())
+    first, second = _CloseUp(old, eye, centre), _CloseUp(new, eye, centre)
     around = _depth(~(first.opening | second.opening))
     skin, _ = _match(first.skin, second.skin, np.clip(around - 1, 0, 1) * _STILL_SKIN, SKIN_REACH)
     within = np.clip(_depth(first.opening & second.opening) / 2, 0, 1)
     rim, rim_match = _match(first.edges, second.edges, within * first.rim, IRIS_REACH)
-    rim_px, network_px = (rim - skin).real, (second.iris - first.iris - skin).real
-    return Comparison(rim_px / PX_PER_DEGREE, network_px / PX_PER_DEGREE, rim_match)
+    return Comparison((rim - skin).real / PX_PER_DEGREE, rim_match, skin.real / PX_PER_DEGREE)
 
 
 class _CloseUp:
     def __init__(self, sample: Sample, eye: int, centre: complex) -> None:
         picture, band = sample.band.picture, sample.band.region
-        self.centre = complex(centre)
-        region = Region(band.to_picture(self.centre), band.step / ZOOM)
+        region = Region(band.to_picture(centre), band.step / ZOOM)
         self.image = log_image(picture, region, WIDTH, HEIGHT)
         self.edges = cv2.Sobel(self.image, -1, 1, 0, ksize=1)
-        self.iris = complex(sample.eyes.irises[eye]) - self.centre
-        self.opening = _filled(sample.eyes.outlines[eye] - self.centre)
+        self.iris = sample.irises[eye] - centre
+        self.opening = _filled(sample.latest_eyes.outlines[eye] - centre)
 
     @property
     def rim(self) -> Image:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from whichside.errors import InputError
+from whichside.looks.first_look import FirstLook
+from whichside.looks.rules import RULES, Criteria, Question
 
-type Side = Literal["image_left", "image_right"]
-type Look = Literal["image_left", "image_right", "none"]
-type Status = Literal["auto", "review", "unusable"]
+type Subject = Literal["largest", "child"]
 
-CODER_VERSION = "1"
-"""Raised whenever the same video could get another code, so that studies are coded afresh."""
+SUBJECTS: tuple[Subject, ...] = ("largest", "child")
+
+CODER_VERSION = "2"
+"""Raised whenever the same video could give another track, so that studies are tracked afresh."""
 
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts"}
@@ -23,46 +25,23 @@ MAX_WINDOW_MS = 60_000.0
 
 
 @dataclass(frozen=True)
-class Rule:
-    """A published definition of the first look. Times count from the cue."""
-
-    name: str
-    summary: str
-    length_ms: float
-    opens_ms: float = 0.0
-    """A look that begins earlier does not count."""
-    hold_ms: float = 0.0
-    """How long the eyes must stay on the side. With 0, the movement itself is the look."""
-
-
-RULES = {
-    rule.name: rule
-    for rule in (
-        Rule("lages-2016", "the first sideways saccade within 3000 ms", length_ms=3000.0),
-        Rule(
-            "mb2-first-look",
-            "the first side fixated for at least 150 ms, in a window of 4000 ms that opens "
-            "120 ms after the cue",
-            length_ms=4120.0,
-            opens_ms=120.0,
-            hold_ms=150.0,
-        ),
-    )
-}
-
-
-@dataclass(frozen=True)
 class Settings:
-    """How to code. `length_ms` replaces the rule's length for windows that state no end."""
+    """How to code."""
 
     rule: str = "lages-2016"
-    min_degrees: float = 4.0
+    min_degrees: float | None = None
+    """The smallest look. Without it: 4 degrees, and half the sides' distance if that is known."""
     length_ms: float | None = None
+    """Replaces the rule's length for windows that state no end."""
+    target_degrees: float | None = None
+    """How far each side lies from the centre, in degrees of gaze."""
+    face: Subject = "largest"
+    """Whose eyes to follow: the "largest" face's or a "child"'s."""
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:
             raise InputError(f"There is no rule {self.rule!r}; choose {' or '.join(RULES)}.")
-        if not 2 <= self.min_degrees <= 45:
+        if self.min_degrees is not None and not 2 <= self.min_degrees <= 45:
             raise InputError(
                 f"The smallest look is set to {self.min_degrees:g} degrees; choose 2 to 45. "
                 "A webcam cannot tell smaller looks from noise."
@@ -72,11 +51,21 @@ class Settings:
                 f"The length is set to {self.length_ms:g} ms; "
                 f"give 200 to {MAX_WINDOW_MS:.0f}, in milliseconds."
             )
+        if self.target_degrees is not None and not 4 <= self.target_degrees <= 45:
+            raise InputError(
+                f"The sides are set to lie {self.target_degrees:g} degrees from the centre; "
+                "give 4 to 45. A webcam cannot tell nearer sides apart."
+            )
+        if self.face not in SUBJECTS:
+            raise InputError(f"There is no face {self.face!r}; choose {' or '.join(SUBJECTS)}.")
+
+    def criteria(self, count_returns: bool = False) -> Criteria:
+        return Criteria(self.min_degrees, self.target_degrees, count_returns)
 
 
 @dataclass(frozen=True)
 class Window:
-    """The part of a recording to code, in ms from the first frame that a player shows."""
+    """The part of a recording to code, in ms on a player's clock."""
 
     start_ms: float | None = None
     end_ms: float | None = None
@@ -87,6 +76,16 @@ class Window:
         if self.end_ms is not None:
             return start_ms, self.end_ms
         return start_ms, start_ms + (settings.length_ms or RULES[settings.rule].length_ms)
+
+    def question(self, settings: Settings) -> Question:
+        return Question(settings.rule, *self.span_ms(settings))
+
+    def reach(self, settings: Settings) -> "Window":
+        """Return the stretch to track, which is long enough for every rule."""
+        if self.end_ms is not None:
+            return self
+        length_ms = max(settings.length_ms or 0, *(rule.length_ms for rule in RULES.values()))
+        return Window(self.start_ms, (self.start_ms or 0.0) + length_ms)
 
     def fault(self, settings: Settings) -> str:
         """Say why no video could be coded in this window, or return ""."""
@@ -103,26 +102,6 @@ class Window:
         return ""
 
 
-@dataclass(frozen=True)
-class Code:
-    """The machine's answer for one window."""
-
-    look: Look | None
-    """Movement in the picture as a player shows it; under `review`, a best guess or None."""
-    onset_ms: float | None
-    """From the window's start to the first frame in which the eyes have moved."""
-    confidence: float | None
-    """The probability that `look` is right; None when there is no look to be right about."""
-    status: Status
-    reason: str = ""
-    """Why the status is not `auto`, in plain words."""
-    cause: str = ""
-    """The reason as a short fixed phrase, for counting."""
-    start_deg: float | None = None
-    """Where gaze rested before the look, or under `none`: 0 at the camera, image right positive."""
-    landing_deg: float | None = None
-    """Where it pointed afterwards. Both share an offset that differs from person to person."""
-
-    @classmethod
-    def unusable(cls, cause: str, reason: str) -> "Code":
-        return cls(None, None, None, "unusable", reason, cause)
+@dataclass(frozen=True, slots=True)
+class Code(FirstLook):
+    """The machine's answer for a window judged alone, whose `confidence` is in its `look`."""

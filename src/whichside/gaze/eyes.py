@@ -1,13 +1,15 @@
 """Reading both eyes in one frame with the iris network."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from whichside.gaze import models
 from whichside.gaze.band import HEIGHT, MIDDLE, WIDTH, Band
-from whichside.gaze.networks import run_network
+from whichside.gaze.networks import run_network, scaled
 from whichside.gaze.picture import Image, Points, Region
 
 INPUT_PX = 64
@@ -22,7 +24,7 @@ FAINTEST_IRIS = 0.06  # log brightness against the white; pale irises in poor li
 FAINTEST_EDGE = 0.04  # for the weakest of their four edges
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Eyes:
     """Both eyes in band pixels; the first is on the image's left."""
 
@@ -33,7 +35,7 @@ class Eyes:
     profiles: Image
     """Shape (2, 23): log brightness across each iris, since the network draws eyes on anything."""
 
-    @property
+    @cached_property
     def are_visible(self) -> bool:
         """Whether the lids are apart, and some white shows beside at least one iris."""
         whites = self.profiles[:, [1, 2, 3, 4, -5, -4, -3, -2]].max(axis=1)
@@ -47,13 +49,9 @@ class Eyes:
         edges = halves[:, :6].max(axis=1) - halves[:, 5:10].min(axis=1)
         return bool(edges.min() > FAINTEST_EDGE)
 
-    @property
+    @cached_property
     def opening_px(self) -> float:
-        return float(self.openings_px.mean())
-
-    @property
-    def openings_px(self) -> NDArray[np.float64]:
-        return np.abs(self.outlines[:, UPPER_LID] - self.outlines[:, LOWER_LID])
+        return float(np.abs(self.outlines[:, UPPER_LID] - self.outlines[:, LOWER_LID]).mean())
 
     @property
     def offsets_px(self) -> Points:
@@ -70,7 +68,7 @@ def read_eyes(band: Band) -> Eyes:
         rgb = band.picture.colour(region, INPUT_PX, INPUT_PX)
         outline, iris = (
             in_band.to_picture(_points(flat, mirror))
-            for flat in run_network(models.IRIS, rgb[:, ::-1].copy() if mirror else rgb)
+            for flat in run_network(models.IRIS, scaled(cv2.flip(rgb, 1) if mirror else rgb))
         )
         irises.append(iris.mean())
         outlines.append(outline[ROUND_THE_EYE])

@@ -5,32 +5,24 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from whichside.gaze import models
-from whichside.gaze.networks import run_network
-from whichside.gaze.picture import Image, Picture, Points, Region
+from whichside.gaze.networks import run_network, scaled
+from whichside.gaze.picture import Picture, Points, Region, is_blank
 
 DETECTOR_PX = 128
 MESH_PX = 192
 MESH_MARGIN = 1.5  # the mesh network expects this many face widths
-WELL_AIMED = (
-    0.25  # shift and change of scale, as shares of the region; the mesh was trained on such
-)
+WELL_AIMED = 0.25  # shift and change of scale, as shares of the region, that the mesh can bear
 
 SMALLEST_SHARE = 0.12  # of a tile's side: the detector misses smaller faces
 TILE_RATIO = 0.6  # from one size to the next; two such tiles cover a 16:9 picture
 SMALLEST_TILE_PX = 200  # a face too small for such a tile has eyes of under 5 pixels
-BLANK_SD = 2.0  # grey levels; a flatter tile is not searched
-RIVAL_SHARE = 0.55  # a face under this share of the largest is background, or a picture on a wall
-QUICK_SEARCH_EVERY_MS = 60.0  # one run of the detector
-THOROUGH_SEARCH_EVERY_MS = 500.0  # up to a hundred, at 1080p
+# Shares of the largest face. A smaller adult is in the background, or a picture on a wall.
+ADULT_SHARE, CHILD_SHARE = 0.55, 0.3
 
-# Mesh points: each eye's corners from image left to right, and pairs that mirror each other.
-EYE_CORNERS = [[33, 133], [362, 263]]
-LEFT_POINTS = [33, 133, 234, 127, 93, 116, 70, 129]
-RIGHT_POINTS = [263, 362, 454, 356, 323, 345, 300, 358]
+EYE_CORNERS = [[33, 133], [362, 263]]  # points of the mesh, from image left to right
 
 _ANCHORS = np.concatenate(
     [
@@ -49,8 +41,6 @@ class Face:
     """The side of the square that holds it, from chin to forehead."""
     corners: Points
     """Shape (2, 2): the eye on the image's left and the other, each from left to right."""
-    yaw_deg: float
-    """How far the head is turned to image right."""
 
     @property
     def eye_line(self) -> complex:
@@ -68,33 +58,13 @@ class Face:
         return Region(self.centre, step)
 
 
-class FaceSearch:
-    """Looks for a face in frames given in order, sparingly while there is none to be found."""
+def find_faces(
+    picture: Picture, smallest_px: float = 0.0, share: float = CHILD_SHARE
+) -> list[Face]:
+    """Return the faces, largest first, down to the size of a child on the largest one's lap.
 
-    def __init__(self) -> None:
-        self.saw_rival = False
-        self._quick_ms = self._thorough_ms = -math.inf
-
-    def find(self, time_ms: float, picture: Picture) -> Face | None:
-        """Return the largest face, noting whether another rivals it."""
-        if time_ms - self._quick_ms < QUICK_SEARCH_EVERY_MS or _is_blank(
-            picture.planes[0][::8, ::8]
-        ):
-            return None
-        self._quick_ms, smallest_px = time_ms, math.inf
-        if time_ms - self._thorough_ms >= THOROUGH_SEARCH_EVERY_MS:
-            self._thorough_ms, smallest_px = time_ms, 0.0
-        faces = find_faces(picture, smallest_px)
-        if faces:
-            self._quick_ms = self._thorough_ms = -math.inf
-        self.saw_rival |= len(faces) > 1
-        return faces[0] if faces else None
-
-
-def find_faces(picture: Picture, smallest_px: float = 0.0) -> list[Face]:
-    """Return the largest face and any that rival it in size, largest first.
-
-    Ever smaller tiles are searched until they would show a rival, or a face of `smallest_px`.
+    Ever smaller tiles are searched until they would show a face of `share` of the largest or, while
+    none is found, one of `smallest_px`.
     """
     faces: list[Face] = []
     side = float(max(picture.width, picture.height))
@@ -104,9 +74,13 @@ def find_faces(picture: Picture, smallest_px: float = 0.0) -> list[Face]:
             if not known and (face := refit_face(picture, region)):
                 faces.append(face)
         faces.sort(key=lambda face: -face.size_px)
-        wanted_px = RIVAL_SHARE * faces[0].size_px if faces else smallest_px
+        wanted_px = share * faces[0].size_px if faces else smallest_px
         if side * SMALLEST_SHARE <= wanted_px or side * TILE_RATIO < SMALLEST_TILE_PX:
-            return faces[:1] + [f for f in faces[1:] if _rivals(picture, f, faces[0].size_px)]
+            return faces[:1] + [
+                face
+                for face in faces[1:]
+                if _is_confirmed(picture, face, CHILD_SHARE * faces[0].size_px)
+            ]
         side *= TILE_RATIO
 
 
@@ -118,29 +92,27 @@ def has_rival(picture: Picture, face: Region) -> bool:
         for region in _detections(picture, max(picture.width, picture.height))
         if abs(region.centre - face.centre) > size_px / 2
     )
-    return any(other and _rivals(picture, other, size_px) for other in others)
+    return any(other and _is_confirmed(picture, other, ADULT_SHARE * size_px) for other in others)
 
 
-def _rivals(picture: Picture, other: Face, size_px: float) -> bool:
+def _is_confirmed(picture: Picture, other: Face, least_px: float) -> bool:
     """Foliage can scrape through one fit. A face also passes a second, aimed by the first."""
-    return other.size_px >= RIVAL_SHARE * size_px and fit_face(picture, other.region) is not None
+    return other.size_px >= least_px and fit_face(picture, other.region) is not None
 
 
 def fit_face(picture: Picture, region: Region) -> Face | None:
     """Fit the face mesh in a region, or return None if it holds no face."""
-    flat, presence = run_network(models.MESH, picture.colour(region, MESH_PX, MESH_PX))
+    flat, presence = run_network(models.MESH, scaled(picture.colour(region, MESH_PX, MESH_PX)))
     if presence[0] < 0:
         return None
-    x, y, depth = flat.astype(float).reshape(-1, 3).T
+    x, y, _ = flat.astype(float).reshape(-1, 3).T
     middle = MESH_PX / 2 * (1 + 1j)
     points = region.to_picture(x + 1j * y - middle)
     low, high = complex(x.min(), y.min()), complex(x.max(), y.max())
-    across, away = ((axis[RIGHT_POINTS] - axis[LEFT_POINTS]).sum() for axis in (x, depth))
     return Face(
         centre=region.to_picture((low + high) / 2 - middle),
         size_px=max((high - low).real, (high - low).imag) * abs(region.step),
         corners=points[EYE_CORNERS],
-        yaw_deg=math.degrees(math.atan2(away, across)),
     )
 
 
@@ -161,9 +133,9 @@ def _detections(picture: Picture, side: float) -> Iterator[Region]:
         for x in _tile_centres(picture.width, side):
             tile = Region(complex(x, y), step)
             rgb = small.colour(tile, DETECTOR_PX, DETECTOR_PX)
-            if _is_blank(rgb):
+            if is_blank(rgb):
                 continue
-            flat, scores = run_network(models.DETECTOR, rgb, darkest=-1.0)
+            flat, scores = run_network(models.DETECTOR, scaled(rgb, darkest=-1.0))
             # Each row: the box's centre and size, then the eyes, all as x and y.
             boxes = flat.view(np.complex64).reshape(-1, 8)
             while scores[best := scores.argmax()] > 0:
@@ -173,10 +145,6 @@ def _detections(picture: Picture, side: float) -> Iterator[Region]:
                 tilt = cmath.phase(right_eye - left_eye)
                 yield Region(tile.to_picture(centre), cmath.rect(scale, tilt))
                 scores[np.abs(_ANCHORS + boxes[:, 0] - centre) < max(size.real, 1) / 2] = 0
-
-
-def _is_blank(image: Image) -> bool:
-    return bool(cv2.meanStdDev(image)[1].max() < BLANK_SD)
 
 
 def _tile_centres(extent: float, side: float) -> list[float]:

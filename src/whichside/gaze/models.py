@@ -14,10 +14,12 @@ DOWNLOAD_TIMEOUT_S = 900
 DETECTOR = "face_detection_short_range.tflite"
 MESH = "face_landmark.tflite"
 IRIS = "iris_landmark.tflite"
+ATTENTION = "face_landmark_with_attention.tflite"
 SHA256 = {
     DETECTOR: "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
     MESH: "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
     IRIS: "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
+    ATTENTION: "e06a804e0144f9929eda782122916b35d60c697c3c9344013ca2bbe76a6ce2b4",
 }
 
 

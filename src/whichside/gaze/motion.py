@@ -1,8 +1,5 @@
 """How far each iris and the head move from one frame to the next."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-
 import cv2
 
 from whichside.gaze.band import HEIGHT, MIDDLE, PX_PER_DEGREE, WIDTH, Band
@@ -13,49 +10,36 @@ from whichside.gaze.picture import Image
 HALF_WIDTH, HALF_HEIGHT = 10, 3
 REACH_X, REACH_Y = 5, 2  # about 24 and 10 degrees in one frame
 FOLLOW_MATCH = 0.7  # below this the patch is left where it was
-OFFSET_GAIN = 0.6  # the network's eye corners follow the iris part of the way
 
 
-@dataclass
 class Sample:
-    """One analysed frame, and what has changed since the one before."""
+    """One frame with a face, and what has changed since the one before."""
 
-    time_ms: float
-    band: Band
-    irises: list[complex] = field(default_factory=list)
-    travel_deg: tuple[float, float] = (0.0, 0.0)
-    """Each iris's move to image right, within the band."""
-    match: float = 0.0
-    """The poorer eye's correlation with the frame before; 0 if they can't be compared."""
-    head_px: float = 0.0
-    """The band's own move to image right, in its pixels."""
+    def __init__(self, time_ms: float, band: Band, last: "Sample | None") -> None:
+        self.time_ms, self.band = time_ms, band
+        self.edges: Image = cv2.Sobel(band.image, -1, 1, 0, ksize=1)
+        """Upright edges: the iris against the white has them, and the lids hardly do."""
+        self.travel_deg = (0.0, 0.0)
+        """Each iris's move to image right, within the band."""
+        self.match = 0.0
+        """The poorer eye's correlation with the frame before; 0 if they can't be compared."""
+        self.head_px = 0.0
+        """The band's own move to image right, in its pixels."""
+        self.is_lost = False
+        """Whether the irises of the frame before went unrecognised."""
+        self.eyes: Eyes | None = None
+        """The iris network's reading, if it has been asked for one."""
+        self.latest_eyes: Eyes
+        self.irises: list[complex]
+        if last and last.shares_band_with(self):
+            self._follow(last)
+        else:
+            self.read()
 
     @property
     def speed_deg(self) -> float:
         """Both eyes' mean travel in this frame."""
         return (self.travel_deg[0] + self.travel_deg[1]) / 2
-
-    @cached_property
-    def edges(self) -> Image:
-        """Upright edges: the iris against the white has them, and the lids hardly do."""
-        return cv2.Sobel(self.band.image, -1, 1, 0, ksize=1)
-
-    @cached_property
-    def eyes(self) -> Eyes:
-        """The network's reading, which costs several frames' tracking and so waits to be asked."""
-        return read_eyes(self.band)
-
-    @cached_property
-    def yaw_deg(self) -> float | None:
-        """How far the head is turned to image right, by the mesh network."""
-        face = self.band.fit_face()
-        return face.yaw_deg if face else None
-
-    @property
-    def gaze_deg(self) -> float | None:
-        """Roughly where gaze points, to image right of the camera: eyes in sockets, plus head."""
-        offset_deg = float(self.eyes.offsets_px.real.mean()) / PX_PER_DEGREE / OFFSET_GAIN
-        return None if self.yaw_deg is None else offset_deg + self.yaw_deg
 
     def shares_band_with(self, other: "Sample") -> bool:
         return self.band.placing.number == other.band.placing.number
@@ -63,23 +47,23 @@ class Sample:
     def head_px_since(self, earlier: "Sample") -> float:
         return earlier.band.region.from_picture(self.band.region.centre).real
 
-    def anchor(self) -> None:
-        """Put the patches where the network sees the irises."""
-        self.irises = self.eyes.irises.tolist()
+    def read(self) -> Eyes:
+        """Ask the iris network, at the cost of ten frames' tracking, and go by its irises."""
+        if self.eyes is None:
+            self.latest_eyes = self.eyes = read_eyes(self.band)
+            self.irises = self.eyes.irises.tolist()
+        return self.eyes
 
-    def follow(self, last: "Sample") -> None:
-        """Find the irises of the frame before in this one.
-
-        The patches follow only sideways, or a rising lid would carry them off to the brow.
-        """
+    def _follow(self, last: "Sample") -> None:
+        """The patches follow only sideways, or a rising lid would carry them off to the brow."""
         moves, matches = zip(*(_move(last, self, iris) for iris in last.irises), strict=True)
         self.irises = [
             iris + move.real if match > FOLLOW_MATCH else iris
             for iris, move, match in zip(last.irises, moves, matches, strict=True)
         ]
         self.travel_deg = moves[0].real / PX_PER_DEGREE, moves[1].real / PX_PER_DEGREE
-        self.match = min(matches)
-        self.head_px = self.head_px_since(last)
+        self.match, self.head_px = min(matches), self.head_px_since(last)
+        self.latest_eyes = last.latest_eyes
 
 
 def _move(old: Sample, new: Sample, iris: complex) -> tuple[complex, float]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 type Image = NDArray[Any]
 type Points = NDArray[np.complex128]
 
-cv2.setNumThreads(1)  # images here are tiny, and batches already use one process a core
+BLANK_SD = 2.0  # grey levels; a flatter image is not searched for faces
 
 _FULL_RANGE = np.interp(np.arange(256), (16, 235), (0, 255)).round().astype(np.uint8)
 
@@ -119,6 +119,10 @@ class Picture:
         elif not halvings:
             planes = [plane.copy() for plane in planes]
         return Picture(tuple(planes), layout, self.width, self.height)
+
+
+def is_blank(image: Image) -> bool:
+    return bool(cv2.meanStdDev(image)[1].max() < BLANK_SD)
 
 
 def halved(image: Image) -> Image:

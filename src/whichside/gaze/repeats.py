@@ -8,8 +8,8 @@ from statistics import fmean, median
 import cv2
 
 from whichside.gaze.band import HEIGHT, WIDTH
-from whichside.gaze.coverage import Doubt
 from whichside.gaze.picture import Image, Picture, Region
+from whichside.looks.track import Lapse
 
 # Differences are root mean squares over the band, in grey levels.
 REPEAT_SHARE = 0.3  # of the last real difference; compression leaves a repeat not quite the same
@@ -49,19 +49,19 @@ class Repeats:
         self._last_difference = difference
         return False
 
-    def freezes(self) -> list[Doubt]:
+    def freezes(self) -> list[Lapse]:
         """Report where a lively picture stood still, or any picture stopped for good."""
         levels = {spell: fmean(differences) for spell, differences in self._spells.items()}
-        doubts = []
+        lapses = []
         for is_still, spells in groupby(levels, key=lambda spell: levels[spell] < FROZEN_LEVELS):
             run = list(spells)
             from_ms, to_ms = run[0] * SPELL_MS, (run[-1] + 1) * SPELL_MS
-            is_long = to_ms - from_ms >= (FROZEN_MS if from_ms else FROZEN_AT_START_MS)
+            is_long = to_ms - from_ms >= (FROZEN_MS if from_ms > 0 else FROZEN_AT_START_MS)
             others = [level for spell, level in levels.items() if spell not in run]
             is_final = run[-1] == max(levels) and to_ms - from_ms >= FROZEN_TO_END_MS
             if is_still and is_long and (is_final or median(others or [0]) >= LIVELY_LEVELS):
-                doubts.append(Doubt.unseen("frozen", "the picture is frozen", from_ms, to_ms))
-        return doubts
+                lapses.append(Lapse("frozen", from_ms, to_ms))
+        return lapses
 
 
 def _glimpse(picture: Picture, region: Region) -> Image:

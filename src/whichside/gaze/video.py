@@ -4,8 +4,9 @@
         for frame in video.frames(start_ms=60_000, end_ms=63_000):
             frame.time_ms, frame.picture.rgb()
 
-Time 0 is the first frame shown. Frame counts, frame rates, durations and seeking are never used,
-because browser recordings lack them or state them wrongly.
+Time 0 is where a player starts: the first frame shown, or the sound if that begins earlier. Frame
+counts, frame rates, durations and seeking are never used, because browser recordings lack them or
+state them wrongly.
 """
 
 import math
@@ -35,10 +36,6 @@ OPENING = {
     "codec_whitelist": "none",
 }
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands every
-# clip's frame buffers back to the system, and faults them in again page by page.
-np.empty(30 << 20, np.uint8)
-
 
 class VideoError(InputError):
     """A file that gives no frames. `cause` and `reason` are as in `Code`."""
@@ -67,15 +64,16 @@ class Video:
     """One pass through a file. Raises `VideoError` if it has no frame to show.
 
     Damage further on raises nothing: frames that can't be decoded are missing, as their times show.
+    `origin_ms` is the timestamp in the file that counts as time 0.
     """
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
-        self._container = _open(self.path)
+        self._container = open_container(self.path)
         try:
             if not self._start(strict=True):
                 self.close()
-                self._container = _open(self.path)
+                self._container = open_container(self.path)
                 self._start(strict=False)
         except BaseException:
             self.close()
@@ -153,10 +151,18 @@ class Video:
         self._view = _View(first[0], float(pixel_aspect or 1))
         # A damaged opening must show as a gap, or a later look would pass for the first.
         origin = self._stamp(first[0]) if lost_stamp is None else lost_stamp
-        self._origin_ms = (origin or 0) * self._tick_ms
+        self.origin_ms = min([(origin or 0) * self._tick_ms, *self._sound_starts_ms()])
         self._latest_ms = self._latest_packet_ms = -math.inf
         self._accept(first)
         return True
+
+    def _sound_starts_ms(self) -> list[float]:
+        """Sound stamped before 0 only primes its decoder, and is not played."""
+        return [
+            max(1000 * float(stream.start_time * stream.time_base), 0.0)
+            for stream in self._container.streams.audio
+            if stream.start_time is not None and stream.time_base
+        ]
 
     def _choose_stream(self) -> None:
         streams = [s for s in self._container.streams.video if not _is_cover_art(s)]
@@ -197,7 +203,7 @@ class Video:
 
     def _packet_ms(self, packet: "av.Packet[Any] | None") -> float:
         stamp = self._stamp(packet) if packet and not packet.is_discard else None
-        return -math.inf if stamp is None else stamp * self._tick_ms - self._origin_ms
+        return -math.inf if stamp is None else stamp * self._tick_ms - self.origin_ms
 
     def _read_up_to(self, time_ms: float) -> None:
         """Queue the packets that lead to a time, dropping those before its last key frame."""
@@ -231,7 +237,7 @@ class Video:
     def _accept(self, frames: list[av.VideoFrame]) -> None:
         for frame in frames:
             if (stamp := self._stamp(frame)) is not None:
-                time_ms = stamp * self._tick_ms - self._origin_ms
+                time_ms = stamp * self._tick_ms - self.origin_ms
                 if time_ms > self._latest_ms:
                     self._latest_ms = time_ms
                     self._ready.append(Frame(time_ms, frame, self._view))
@@ -271,7 +277,8 @@ class _View:
         return Picture((luma, cr, cb), Layout(origin, across, down), width, height)
 
 
-def _open(path: Path) -> "av.container.InputContainer":
+def open_container(path: Path) -> "av.container.InputContainer":
+    """Open a file that holds its own pictures or sound, or raise `VideoError`."""
     try:
         if not path.is_file():
             raise VideoError(path, "there is no such file", "no file")

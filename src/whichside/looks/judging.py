@@ -1,0 +1,162 @@
+"""Judging all of one participant's tracks together."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import NamedTuple
+
+from whichside.looks.doubts import Doubt, doubts_of, refusal
+from whichside.looks.first_look import FirstLook, why_no_response
+from whichside.looks.moves import moves
+from whichside.looks.rules import RULES, Criteria, Question
+from whichside.looks.sitting import Evidence, Layout, fit_sitting
+from whichside.looks.timeline import Span, Timeline
+from whichside.looks.track import Fixation, Seat, Shift, Track
+from whichside.looks.verdict import SURE_PLACE, Scoring, likeliest_place, verdict
+from whichside.sides import IMAGE_SIDES, ScreenSide
+
+USUAL_SIDE_STARTS = 0.15  # the share of trials that open on a side with a true clock
+FEWEST_SIDE_STARTS, TOO_MANY_P = 3, 0.025
+LATE_WINDOW = Doubt(
+    "late window",
+    "the eyes were already on a side as this window opened, as in many of this participant's, "
+    "so the clock may be off",
+)
+_WHOSE_EYES = ("two faces", "no child")
+
+
+class Trial(NamedTuple):
+    track: Track
+    question: Question
+    is_placed: bool = True
+    """Whether the lab stated where in the recording the window starts."""
+    known_side: ScreenSide | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """Each list has an entry for each trial."""
+
+    looks: list[FirstLook]
+    timelines: list[Timeline]
+    unsure_ms: list[float]
+    """Time in the window whose place is in doubt."""
+    layouts: list[Layout]
+    opened_on_a_side: int
+    clock_may_be_off: bool
+
+
+def judge(trials: Sequence[Trial], criteria: Criteria) -> Judgement:
+    """Fit one participant's sitting, and give each trial its first look and its timeline."""
+    return _judge(trials, criteria, Scoring(by_landing=True, count_returns=criteria.count_returns))
+
+
+def judge_alone(trial: Trial, criteria: Criteria) -> Judgement:
+    """Judge a clip with no participant. It has no response, so its landing raises no doubt."""
+    return _judge([trial], criteria, Scoring(by_landing=False))
+
+
+def _judge(trials: Sequence[Trial], criteria: Criteria, scoring: Scoring) -> Judgement:
+    refusals = [refusal(t.track, t.question.length_ms, t.is_placed) for t in trials]
+    fixations = [() if no else _fixations(t) for t, no in zip(trials, refusals, strict=True)]
+    layouts = _layouts(trials, fixations, criteria)
+    looks, timelines, unsure_ms = [], [], []
+    for trial, refused, own, layout in zip(trials, refusals, fixations, layouts, strict=True):
+        if refused:
+            looks.append(FirstLook(None, None, None, "unusable", refused.reason, refused.cause))
+        else:
+            looks.append(_first_look(trial, own, layout, criteria, scoring))
+        timeline, doubted_ms = _timeline(trial, own, layout)
+        timelines.append(timeline)
+        unsure_ms.append(doubted_ms)
+    starts = [likeliest_place(layout.places[0])[1] if layout.places else None for layout in layouts]
+    aside = [start in IMAGE_SIDES for start in starts]
+    if is_off := _is_too_many(sum(aside), len(starts) - starts.count(None)):
+        looks = [
+            _held_back(look, scoring) if on else look for look, on in zip(looks, aside, strict=True)
+        ]
+        for index in compress(range(len(trials)), aside):
+            unsure_ms[index] = trials[index].question.length_ms
+    return Judgement(looks, timelines, unsure_ms, layouts, sum(aside), is_off)
+
+
+def _fixations(trial: Trial) -> Sequence[Fixation]:
+    """Return those from the last that began before the window opened."""
+    fixations = trial.track.fixations
+    return fixations[max(sum(fixation.start_ms <= 0 for fixation in fixations[:8]) - 1, 0) :]
+
+
+def _layouts(
+    trials: Sequence[Trial], fixations: Sequence[Sequence[Fixation]], criteria: Criteria
+) -> list[Layout]:
+    """Fit the sitting in an order of its own, so that not even rounding depends on the caller's."""
+    evidence = [
+        Evidence(own, trial.track.seat or Seat(0, 0, 1), trial.known_side is not None)
+        for trial, own in zip(trials, fixations, strict=True)
+    ]
+    order = sorted(range(len(trials)), key=evidence.__getitem__)
+    fitted = fit_sitting([evidence[i] for i in order], criteria.target_degrees) if trials else []
+    by_index = dict(zip(order, fitted, strict=True))
+    return [by_index[index] for index in range(len(trials))]
+
+
+def _first_look(
+    trial: Trial,
+    fixations: Sequence[Fixation],
+    layout: Layout,
+    criteria: Criteria,
+    scoring: Scoring,
+) -> FirstLook:
+    track, rule, length_ms = trial.track, RULES[trial.question.rule], trial.question.length_ms
+    doubts = doubts_of(track, length_ms)
+    if not fixations:
+        cause, reason, *_ = doubts[0] if doubts else ("eyes hidden", "the eyes were never seen")
+        return FirstLook(None, None, None, "review", reason, cause)
+    skipped = len(track.fixations) - len(fixations)
+    shifts = {
+        landing - skipped: Shift(*measures, start - skipped, landing - skipped)
+        for *measures, start, landing in track.shifts
+    }
+    found = moves(fixations, shifts, layout, rule, length_ms, criteria)
+    return verdict(found, fixations, layout.places, doubts, scoring)
+
+
+def _timeline(
+    trial: Trial, fixations: Sequence[Fixation], layout: Layout
+) -> tuple[Timeline, float]:
+    """Return the likeliest places within the window, and for how long they are in doubt."""
+    length_ms, unsure_ms = trial.question.length_ms, 0.0
+    spans: list[Span] = []
+    for fixation, placed in zip(fixations, layout.places, strict=True):
+        start_ms, end_ms = max(fixation.start_ms, 0.0), min(fixation.end_ms, length_ms)
+        if start_ms < end_ms:
+            chance, place = likeliest_place(placed)
+            unsure_ms += (end_ms - start_ms) * (chance < SURE_PLACE)
+            spans.append(Span(start_ms, end_ms, place))
+    if any(lapse.cause in _WHOSE_EYES for lapse in trial.track.lapses):
+        unsure_ms = length_ms
+    return Timeline.of(spans), unsure_ms
+
+
+def _is_too_many(aside: int, total: int) -> bool:
+    """A binomial test. In a long session it would be too keen, so a third must open on a side."""
+    if aside < FEWEST_SIDE_STARTS or aside < total / 3:
+        return False
+    log_odds = math.log(USUAL_SIDE_STARTS / (1 - USUAL_SIDE_STARTS))
+    log_none = total * math.log(1 - USUAL_SIDE_STARTS)
+    tail = sum(
+        math.exp(math.log(math.comb(total, count)) + count * log_odds + log_none)
+        for count in range(aside, min(total, aside + 50) + 1)
+    )
+    return tail < TOO_MANY_P
+
+
+def _held_back(look: FirstLook, scoring: Scoring) -> FirstLook:
+    """Keep a look that may be the second of its trial from being scored."""
+    if look.status != "auto" or why_no_response(
+        look.look or "none", look.start, look.landing, count_returns=scoring.count_returns
+    ):
+        return look
+    cause, reason, *_ = LATE_WINDOW
+    return replace(look, status="review", confidence=0.5, cause=cause, reason=reason)
