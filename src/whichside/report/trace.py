@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whichside.gaze.codes import Code
 from whichside.gaze.trace import Still, Trace
+from whichside.looks.first_look import FirstLook
 from whichside.report.apa import bounded
 from whichside.report.document import Plot
 from whichside.report.style import BLUE, GREY, ORANGE, VERMILION
@@ -25,7 +25,7 @@ LOOKS = {
 }
 
 
-def _describe(code: Code) -> str:
+def _describe(code: FirstLook) -> str:
     """Put a code in one line."""
     words = LOOKS[code.look]
     if code.onset_ms is not None:
