@@ -89,7 +89,7 @@ def on_cluster(folder: Path, n_clips: int) -> None:
         name = "Dask, a worker killed"
 
         def kill_midway() -> None:
-            wait_for(lambda: query(folder / name, "SELECT 1 FROM machine_codes WHERE id = 100"))
+            wait_for(lambda: query(folder / name, "SELECT 1 FROM tracks WHERE id = 100"))
             os.kill(victim, signal.SIGKILL)
 
         threading.Thread(target=kill_midway, daemon=True).start()

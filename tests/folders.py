@@ -33,4 +33,4 @@ def planted_looks(samples):
 
 def stored_codes(study):
     with closing(sqlite3.connect(study / "study.sqlite", timeout=60)) as db:
-        return db.execute("SELECT count(*) FROM machine_codes").fetchone()[0]
+        return db.execute("SELECT count(*) FROM tracks").fetchone()[0]

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from folders import read_rows
 
-from whichside.study.derived import refresh_files
-from whichside.study.store import FORMAT_VERSION, Study
+from whichside.study.copies import refresh_files
+from whichside.study.store import Study
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -30,7 +30,7 @@ def schema_of(folder):
         return {" ".join(re.sub(r"--.*", "", sql).split()) for (sql,) in rows}
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(int(path.name) for path in RELEASED.glob("[0-9]")))
 def test_a_released_study_gives_the_tables_that_it_gave_then(whichside, tmp_path, version):
     study = restore(version, tmp_path / "study")
     assert whichside("merge", study, "--allow-unmatched").exit_code == 0
@@ -45,4 +45,4 @@ def test_a_released_study_gives_the_tables_that_it_gave_then(whichside, tmp_path
 
 
 def test_the_schema_changes_only_with_the_format_version(tmp_path):
-    assert schema_of(tmp_path / "new") == schema_of(restore(FORMAT_VERSION, tmp_path / "stored"))
+    assert schema_of(tmp_path / "new") == schema_of(restore(1, tmp_path / "stored"))

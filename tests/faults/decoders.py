@@ -6,14 +6,14 @@ import shutil
 import signal
 from pathlib import Path
 
-from whichside.study import batch
+from whichside.study import coding
 
-_code_file = batch._code_file
+_track_file = coding._track_file
 
 
 def install(monkeypatch):
-    monkeypatch.setattr(batch, "_code_file", code_faultily)
-    monkeypatch.setattr(batch, "_time_limit_s", lambda job: 1 if "hang" in _stem(job) else 90)
+    monkeypatch.setattr(coding, "_track_file", code_faultily)
+    monkeypatch.setattr(coding, "_time_limit_s", lambda job: 1 if "hang" in _stem(job) else 90)
 
 
 def code_faultily(job):
@@ -26,7 +26,7 @@ def code_faultily(job):
         shutil.copy(path.with_name(".replacement"), path)
     elif _stem(job) == "unmounted":
         path.rename(path.with_name(".unmounted"))
-    return _code_file(job)
+    return _track_file(job)
 
 
 def _stem(job):

@@ -51,7 +51,7 @@ def fill_while_coding(samples, folder, disk, rooms_kb):
         assert status == 0 or (status == 2 and "full" in errors), errors
         assert not scratch_files(study)
         check_whole(study)
-        n_kept = len(query(study, "SELECT 1 FROM machine_codes"))
+        n_kept = len(query(study, "SELECT 1 FROM tracks"))
         assert f"Coded {N_CLIPS - n_kept} clip" in succeed("code", videos, "--study", study)
         assert (study / "gaze.csv").read_bytes() == expected
         results.append((status, n_kept))

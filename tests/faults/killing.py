@@ -75,12 +75,12 @@ def kill_code(samples, folder, rng, n_kills):
                     time.sleep(0.0005)
             else:
                 time.sleep(rng.uniform(0, length_s))
-            seen = query(study, "SELECT * FROM machine_codes")
+            seen = query(study, "SELECT * FROM tracks")
             kill(process, rng)
             if process.wait() == 0:
                 continue
             tally.note(process, study)
-        kept = query(study, "SELECT * FROM machine_codes")
+        kept = query(study, "SELECT * FROM tracks")
         assert set(seen) <= set(kept)
         tally.acknowledged += len(kept)
         if (study / "gaze.csv").exists():

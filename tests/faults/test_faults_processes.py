@@ -24,13 +24,13 @@ def test_a_killed_service_keeps_every_acknowledged_clip_and_move(samples, tmp_pa
 
 def test_ctrl_c_ends_a_batch_and_its_workers_with_a_short_message(samples, tmp_path):
     with running("code", samples / "videos", "--study", tmp_path) as process:
-        wait_for(lambda: query(tmp_path, "SELECT 1 FROM machine_codes"))
+        wait_for(lambda: query(tmp_path, "SELECT 1 FROM tracks"))
         signal_group(process, signal.SIGINT)
         status, errors = ending(process)
         outliving_s(process)
     assert (status, "Stopped" in errors) == (130, True)
     coded = [row for row in gaze_by_clip(tmp_path).values() if row["reason"] != "not coded yet"]
-    assert len(coded) == len(query(tmp_path, "SELECT 1 FROM machine_codes"))
+    assert len(coded) == len(query(tmp_path, "SELECT 1 FROM tracks"))
 
 
 def test_a_full_disk_stops_a_batch_clearly_and_loses_nothing(samples, tmp_path):

@@ -11,9 +11,9 @@ from folders import copy_clips
 
 from tests.faults.running import query
 from whichside.errors import InputError
-from whichside.study.starting import started
-from whichside.study.store import Study, explain_fault
-from whichside.study.trials import Trial, add_trials
+from whichside.study.store import Study, opened
+from whichside.study.store.faults import explain_fault
+from whichside.study.store.trials import Trial, add_trials
 
 
 @pytest.fixture
@@ -51,14 +51,14 @@ def test_a_read_only_study_can_be_read_and_refuses_changes(whichside, study, mon
     for words in (["code", study.parent / "videos", "--study"], ["review", "--coder", "A"]):
         run = whichside(*words, study)
         assert (run.exit_code, "The study is read-only" in run.stderr) == (2, True)
-    assert sorted(path.name for path in study.iterdir()) == ["gaze.csv", "study.sqlite"]
+    assert sorted(path.name for path in study.glob("[!.]*")) == ["gaze.csv", "study.sqlite"]
 
 
 def test_a_store_that_another_program_holds_is_explained(study):
     with Study.open(study) as holder, Study.open(study) as waiter, holder.transaction():
         waiter.db.execute("PRAGMA busy_timeout = 1")
         with pytest.raises(sqlite3.Error) as raised:
-            waiter.set("mirrored", True)
+            waiter.settings.mirrored = True
     assert "Another program" in explain_fault(raised.value)
 
 
@@ -68,7 +68,7 @@ def test_many_who_create_a_study_at_once_get_the_same_one(tmp_path):
     def create(folder):
         everyone.wait(60)
         with Study.open(folder, create=True) as study:
-            return study.get("secret")
+            return study.settings.secret
 
     with ThreadPoolExecutor(6) as pool:
         for n in range(15):
@@ -77,13 +77,13 @@ def test_many_who_create_a_study_at_once_get_the_same_one(tmp_path):
 
 
 def test_a_failed_start_does_not_delete_the_study_under_another_command(tmp_path):
-    with pytest.raises(InputError), started(tmp_path / "study"):
+    with pytest.raises(InputError), opened(tmp_path / "study", create=True):
         other = Study.open(tmp_path / "study")
         raise InputError("bad input")
     with other:
-        other.set("mirrored", True)
+        other.settings.mirrored = True
     with Study.open(tmp_path / "study") as study:
-        assert study.get("mirrored") is True
+        assert study.settings.mirrored is True
 
 
 def test_a_study_outlasts_failed_starts_at_the_same_moment(tmp_path):
@@ -91,7 +91,7 @@ def test_a_study_outlasts_failed_starts_at_the_same_moment(tmp_path):
 
     def start(folder, name):
         everyone.wait(60)
-        with suppress(InputError), started(folder) as study:
+        with suppress(InputError), opened(folder, create=True) as study:
             if name == "bad":
                 raise InputError("bad input")
             add_trials(study, [Trial(name)], "table")

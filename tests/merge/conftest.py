@@ -1,22 +1,26 @@
 import csv
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from looks.planted_tracks import planted_track
 
-from whichside.gaze.codes import Code, Settings
-from whichside.study import machine
+from whichside.gaze.codes import CODER_VERSION, Settings, Window
+from whichside.looks.track import Lapse, Track
+from whichside.study.looks import current_looks
 from whichside.study.store import Study
+from whichside.study.store.human_codes import add_code
 
-CODES = {
-    "image_left": Code("image_left", 500.0, 0.99, "auto", start_deg=0.0, landing_deg=-12.0),
-    "image_right": Code("image_right", 600.0, 0.99, "auto", start_deg=0.0, landing_deg=12.0),
-    "none": Code("none", None, 0.99, "auto", start_deg=0.0),
-    "return": Code("image_left", 700.0, 0.99, "auto", start_deg=25.0, landing_deg=0.0),
-    "from far right": Code("image_right", 700.0, 0.99, "auto", start_deg=25.0, landing_deg=40.0),
-    "doubtful": Code("image_right", 800.0, 0.6, "review", "too small to be sure", "small"),
-    "no face": Code.unusable("no face", "no face was found"),
-    "cut off": Code.unusable("cut off", "the video ends early"),
+TRACKS = {
+    "image_left": planted_track([(0, 0), (500, -12)]),
+    "image_right": planted_track([(0, 0), (600, 12)]),
+    "none": planted_track([(0, 0)]),
+    "return": planted_track([(0, 12), (700, 0)]),
+    "within": planted_track([(0, 24), (700, 12)]),
+    "doubtful": replace(planted_track([(0, 0), (800, 12)]), lapses=(Lapse("gap", 100, 700),)),
+    "no face": Track(cause="no face", reason="no face was found"),
+    "cut off": Track(cause="cut off", reason="the video ends early"),
 }
 TRIALS = """clip,participant,task,target_side
 P01_TB.mp4,P01,TB,left
@@ -33,7 +37,7 @@ P02,FB,right
 
 
 class Lab:
-    """A lab's folder. Its videos' codes are planted in the study, so `code` has none to make."""
+    """A lab's folder. Its videos' tracks are planted in the study, so `code` has none to make."""
 
     def __init__(self, folder, whichside):
         self.folder, self.whichside = folder, whichside
@@ -44,14 +48,24 @@ class Lab:
         path = self.videos / clip
         path.parent.mkdir(exist_ok=True)
         path.write_bytes((footage or clip).encode())
-        key = (hashlib.sha256(path.read_bytes()).hexdigest(), *window)
-        with Study.open(self.study, create=True) as study, study.transaction() as db:
-            machine.choose_method(study, Settings())
-            db.execute("INSERT OR IGNORE INTO segments VALUES (NULL, ?, ?, ?)", key)
-            query = "SELECT id FROM segments WHERE content = ? AND start_ms IS ? AND end_ms IS ?"
-            (segment,) = db.execute(query, key).fetchone()
-            machine.store_codes(study, machine.method_key(study), {segment: CODES[look]})
-        return segment
+        content, reach = hashlib.sha256(path.read_bytes()), Window(*window).reach(Settings())
+        track = TRACKS[look] if isinstance(look, str) else look
+        with Study.open(self.study, create=True) as study:
+            study.db.execute(
+                "REPLACE INTO tracks VALUES (NULL, ?, ?, 'largest', ?, ?, '', ?)",
+                (
+                    content.hexdigest(),
+                    window[0] or 0,
+                    reach.end_ms,
+                    CODER_VERSION,
+                    track.to_bytes(),
+                ),
+            )
+
+    def answer(self, clip, answer, coder="Ann", **how):
+        with Study.open(self.study) as study:
+            (segment,) = {row.segment for row in current_looks(study) if row.clip == clip}
+            add_code(study, segment, coder, answer, **how)
 
     def write(self, name, text):
         path = self.folder / name

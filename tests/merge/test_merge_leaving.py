@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
-from whichside.study.games import add_game_trial
+from whichside.files import adopt, write_bytes
 from whichside.study.store import Study
+from whichside.study.store.games import add_game_trial
+from whichside.study.store.human_codes import Answer
 
 
 @pytest.fixture
@@ -18,12 +20,7 @@ def merged(coded):
 
 
 def human_code(lab, clip, note=""):
-    with Study.open(lab.study) as study:
-        study.db.execute(
-            """INSERT INTO human_codes (segment, coder, look, note)
-               SELECT segment, 'Ann', 'none', ? FROM trials WHERE clip = ?""",
-            (note, clip),
-        )
+    lab.answer(clip, Answer("none", note=note))
 
 
 def count(lab, table):
@@ -54,7 +51,7 @@ def test_an_exclusion_has_a_reason_and_is_undone(merged):
     ("words", "fault"),
     [
         (["p1", "--reason", "x"], "did you mean 'P01'?"),
-        (["P01", "--task", "IG", "--reason", "x"], "are: FB, TB"),
+        (["P01", "--task", "IG", "--reason", "x"], "are: FB and TB"),
         (["P01", "--trial", "1", "--reason", "x"], "give the task too"),
         (["P01", "--reason", " "], "Give a reason"),
     ],
@@ -63,13 +60,17 @@ def test_an_exclusion_that_would_do_nothing_is_refused(merged, words, fault):
     assert fault in merged.run("exclude", *words, expect=2).said
 
 
-def test_an_exclusion_outlasts_a_rerun_and_says_when_it_is_idle(merged):
+def test_an_exclusion_outlasts_a_rerun_and_a_renaming_and_says_when_it_is_idle(merged):
     merged.run("exclude", "P02", "--reason", "asleep")
     merged.code(trials=merged.trials)
     merged.merge("participant,task,choice\nP01,TB,left\n")
     assert merged.results("gaze")["P02 TB"] == "excluded"
     renamed = [text.replace("P02,", "P2,") for text in (merged.trials, merged.choices)]
-    assert "match no trial now" in merged.merge(renamed[1], trials=renamed[0]).said
+    assert "P02 now holds for P2" in merged.merge(renamed[1], trials=renamed[0]).said
+    assert merged.results("gaze")["P2 TB"] == merged.results("choice")["P2 FB"] == "excluded"
+    without = [text.partition("P02")[0] for text in (merged.trials, merged.choices)]
+    said = merged.merge(without[1], trials=without[0]).said
+    assert "match no trial now" in said and "asleep" not in said
 
 
 def test_players_without_clips_can_be_excluded_and_withdrawn(merged):
@@ -91,14 +92,14 @@ def test_withdrawal_leaves_no_byte_of_the_name(merged):
     merged.run("exclude", "P02", "--task", "TB", "--reason", "P02 coughed")
     play(merged, "P02")
     for name in ("report.html", "figures/rates.svg", ".gaze.csv.0a1b2c3d.part"):
-        merged.write(f"study/{name}", "P02")
+        write_bytes(merged.study / name, b"P02")
     videos = {path: path.read_bytes() for path in merged.videos.iterdir()}
 
     with Study.open(merged.study):  # as while the service runs: the journal stays on disk
         run = merged.run("withdraw", "P02", "--yes")
         for trace in ("P02", "anna.m", "glasses", "copy.mp4"):
             assert merged.files_holding(trace) == []
-    assert [count(merged, table) for table in ("segments", "machine_codes")] == [2, 2]
+    assert [count(merged, table) for table in ("segments", "tracks")] == [2, 2]
     assert merged.results("gaze") == {"P01 FB": 0, "P01 TB": 1}
     listed = {path.name for path in videos if str(path) in run.stdout}
     assert listed == {"P02_TB.mp4", "P02_FB.mp4", "P02_warm-up.mp4", "copy.mp4"}
@@ -215,6 +216,8 @@ def test_their_eye_traces_go_and_other_pictures_are_pointed_out(merged):
     doubtful = ["trace.png", "P01_TB-trace.png", "checks/P02.xlsx", "checks/P02_take2.mp4"]
     for name in (*traces, *doubtful, "checks/P01.xlsx"):
         merged.write(f"study/{name}", "pixels")
+    for name in (*traces, "P01_TB-trace.png"):
+        adopt(merged.study / name)
     said = merged.run("withdraw", "P02", "--yes").said
     assert not any((merged.study / name).exists() for name in traces)
     assert all((merged.study / name).exists() and f"study/{name}" in said for name in doubtful)

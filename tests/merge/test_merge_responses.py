@@ -5,13 +5,14 @@ import random
 
 import pandas as pd
 import pytest
+from looks.planted_tracks import planted_track
 
 from whichside.errors import InputError
-from whichside.study.inputs.plan import Trial
-from whichside.study.merge.choices import store_choice
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
-from whichside.study.trials import add_trials
+from whichside.study.store.choices import store_choice
+from whichside.study.store.human_codes import Answer
+from whichside.study.store.trials import Trial, add_trials
 
 HEADER = "clip,participant,task,target_side"
 
@@ -58,12 +59,8 @@ def test_a_setting_counts_returns_and_is_remembered(losses):
 
 
 def test_a_person_settles_a_doubtful_clip(losses):
-    with Study.open(losses.study) as study:
-        study.db.execute(
-            """INSERT INTO human_codes (segment, coder, look)
-               SELECT segment, 'Ann', 'image_left' FROM trials WHERE trial = '5'"""
-        )
-        row = responses(study).query("trial == '5' and measure == 'gaze'").iloc[0]
+    losses.answer("5.mp4", Answer("image_left"))
+    row = responses(losses.study).query("trial == '5' and measure == 'gaze'").iloc[0]
     assert (row["on_target"], row["status"]) == (0, "human")
 
 
@@ -191,7 +188,7 @@ def test_further_columns_are_carried_with_their_types(filmed):
     )
     with Study.open(filmed.study) as study:
         table = responses(study)
-    assert list(table.columns[10:]) == [
+    assert list(table.columns[15:]) == [
         *("group", "room", "certainty", "age", "room_choices", "status_choices")
     ]
     assert table["age"].tolist() == [21.5] * 4 + [30.0] * 4  # also for the trial with no answer
@@ -294,27 +291,22 @@ def test_trials_that_are_counted_differently_are_refused_with_the_numbers(filmed
 def test_one_sided_participants_are_still_named_once_they_are_allowed(coded):
     coded.merge(coded.choices, "--allow-unmatched")
     said = coded.merge(coded.choices.replace("P02", "p2")).said
-    assert "in one table only: 'p2' has no trials (is it 'P02'?); 'P02' has no choices" in said
+    assert "in one table only: 'p2' has no trials (is it 'P02'?) and 'P02' has no choices" in said
     assert coded.results("choice")["P02 TB"] == "no answer"
 
 
 def test_a_corrected_table_gives_what_a_new_study_would(lab):
     """The centre is judged from a participant's trials, so it moves when some are dropped."""
-    names = [f"{n}.mp4" for n in range(6)]
-    for name in names:
-        lab.film(name, "from far right" if name != "0.mp4" else "return")
-    rows = [f"{name},P01,TB,left,{n}" for n, name in enumerate(names)]
-    lab.code("--not-mirrored", trials="\n".join([HEADER + ",trial", *rows]))
+    for n in range(8):
+        lab.film(f"{n}.mp4", planted_track([(0, 10), (700, 22 if n % 2 else -2)]))
+    rows = [HEADER + ",trial", *(f"{n}.mp4,P01,TB,left,{n}" for n in range(8))]
+    lab.code("--not-mirrored", trials="\n".join(rows[:2]))
     lab.merge()
+    alone = lab.state()[1]
+    assert lab.results("gaze")["P01 TB 0"] != 0
+    lab.merge(trials="\n".join(rows))
     assert lab.results("gaze")["P01 TB 0"] == 0
-    lab.merge(trials="\n".join([HEADER + ",trial", "", rows[0].replace("left", "right")]))
-    assert (lab.rows()[0]["reason"], lab.rows()[0]["target_side"]) == (
-        "returned to centre",
-        "right",
-    )
-    lab.merge(trials="\n".join([HEADER + ",trial", *rows]))
-    lab.merge(trials="\n".join([HEADER + ",trial", rows[0]]))
-    assert lab.results("gaze") == {"P01 TB 0": "returned to centre"}
-    before = lab.state()[1]
+    lab.merge(trials="\n".join(rows[:2]))
+    assert lab.state()[1] == alone
     lab.code()
-    assert lab.state()[1] == before
+    assert lab.state()[1] == alone

@@ -3,35 +3,36 @@
 import csv
 import json
 import struct
+from dataclasses import astuple
 from itertools import accumulate, pairwise
 
 import av
 import cv2
 import numpy as np
 
-from whichside.gaze.codes import Code, Settings
+from whichside.looks.first_look import FirstLook
 from whichside.parallel import Workers
-from whichside.study import machine
-from whichside.study.inputs.plan import Trial
-from whichside.study.looks import write_gaze
+from whichside.study.copies import refresh_files
+from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study
-from whichside.study.trials import link_trials, replace_plan
-from whichside.study.videos import fingerprint, list_videos, store_files
+from whichside.study.store.trials import Trial
+from whichside.study.videos import fingerprint, list_videos, take_in
 
 LEFT, RIGHT = "image_left", "image_right"
 
 
 def sure(look, onset_ms=None):
-    return Code(look, onset_ms, 0.99, "auto")
+    return FirstLook(look, onset_ms, 0.99, "auto")
 
 
 def doubtful(look=None, cause="borderline size"):
-    return Code(look, None, 0.6 if look else None, "review", f"because of {cause}", cause)
+    return FirstLook(look, None, 0.6 if look else None, "review", f"because of {cause}", cause)
 
 
 def plant_study(root, codes, **fields):
     """Make or extend a study in which clips named PARTICIPANT_TASK.mp4 have the given codes.
 
+    They are stored as format 1's are, so that they can be anything, and have no timeline.
     A clip that is not in `root / "videos"` already gets a few bytes that are no video.
     """
     videos = root / "videos"
@@ -41,20 +42,21 @@ def plant_study(root, codes, **fields):
             (videos / clip).write_text(clip)
     names = {clip: clip.removesuffix(".mp4").split("_") for clip in codes}
     trials = [Trial(c, participant=who, task=task, **fields) for c, (who, task) in names.items()]
-    with Study.open(root / "study", create=True) as study, study.transaction():
-        files = fingerprint(study, list_videos(videos, study.folder), Workers(jobs=1))
-        store_files(study, videos, files)
-        replace_plan(study, trials)
-        link_trials(study)
-        machine.choose_method(study, Settings())
-        by_segment = {segment: codes[clip] for clip, segment in segments(study).items()}
-        machine.store_codes(study, machine.method_key(study), by_segment)
-        write_gaze(study)
+    with Study.open(root / "study", create=True) as study:
+        with study.transaction() as db:
+            take_in(study, videos, fingerprint(study, list_videos(study, videos), Workers(jobs=1)))
+            replace_plan(study, trials)
+            link_trials(study)
+            db.executemany(
+                "INSERT INTO former_codes VALUES (?, 'lages-2016', NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [(segment, *astuple(codes[clip])) for clip, segment in segments(study).items()],
+            )
+        refresh_files(study)
     return root / "study"
 
 
 def segments(study):
-    return dict(study.db.execute("SELECT clip, segment FROM trials"))
+    return dict(study.db.execute("SELECT clip, segment FROM links"))
 
 
 def gaze_rows(folder):
@@ -66,7 +68,8 @@ def stored_rows(folder):
     """Return every row that people have added, oldest first, with its clip."""
     with Study.open(folder) as study:
         rows = study.db.execute(
-            "SELECT clip, h.* FROM human_codes h JOIN trials USING (segment) ORDER BY h.id"
+            """SELECT clip, h.*, ending = 'centre' AS returned
+               FROM human_codes h JOIN links USING (segment) ORDER BY h.id"""
         )
         return [dict(zip((c[0] for c in rows.description), row, strict=True)) for row in rows]
 

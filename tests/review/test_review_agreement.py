@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from review.review_studies import LEFT, RIGHT, doubtful, gaze_rows, plant_study, segments, sure
 
-from whichside.gaze.codes import Code
+from whichside.looks.first_look import FirstLook
 from whichside.modelling.agreement import measure_agreement
 from whichside.modelling.intervals import exact_limits
-from whichside.study.review.human_codes import Answer, add_code
 from whichside.study.review.queue import Assignment, Queue, ReviewQueue
 from whichside.study.store import Study
+from whichside.study.store.human_codes import Answer, add_code
 
 
 def give(folder, coder, answers, **kind):
@@ -164,7 +164,7 @@ def test_hand_codes_are_compared_but_not_stored(small_study, tmp_path, whichside
 
 
 def test_two_hand_coders_are_compared_also_where_the_machine_has_no_answer(tmp_path, whichside):
-    codes = [sure(LEFT), doubtful(RIGHT), doubtful(), Code.unusable("too long", "it is too long")]
+    codes = [sure(LEFT), doubtful(RIGHT), doubtful(), FirstLook(None, status="unusable")]
     folder = plant_study(tmp_path, {f"P{n}_TB.mp4": code for n, code in enumerate(codes)})
     (tmp_path / "hand").mkdir()
     hand_codes(tmp_path / "hand" / "a.csv", [LEFT, RIGHT, LEFT, RIGHT], "a")
@@ -212,7 +212,7 @@ def test_whose_left_must_be_declared_and_an_inversion_is_pointed_out(
 
 def test_the_export_holds_every_row_and_no_formula(small_study, tmp_path, whichside):
     give(small_study, "Anna", {"P0_TB.mp4": Answer(LEFT, 400, note="=1+1")})
-    give(small_study, "Anna", {"P0_TB.mp4": None})
+    give(small_study, "Anna", {"P0_TB.mp4": "look"})
     assert whichside("agreement", small_study, "--export", tmp_path / "all.csv").exit_code == 0
     with (tmp_path / "all.csv").open() as file:
         rows = [(row["clip"], row["look"], row["note"]) for row in csv.DictReader(file)]

@@ -11,20 +11,22 @@ from hypothesis import strategies as st
 from review.review_studies import LEFT, RIGHT, doubtful, gaze_rows, plant_study, segments, sure
 
 from whichside.errors import InputError
-from whichside.gaze.codes import Code
-from whichside.study.exclusions import exclude
-from whichside.study.looks import current_looks, write_gaze
-from whichside.study.review import gaze_follower
-from whichside.study.review.human_codes import Answer, add_code, coder_name, standing_codes
+from whichside.looks.first_look import FirstLook
+from whichside.study.copies import refresh_files
+from whichside.study.excluding import exclude
+from whichside.study.looks import current_looks
+from whichside.study.review import follower as gaze_follower
 from whichside.study.review.queue import Assignment, Queue, ReviewQueue
 from whichside.study.review.sampling import CodedClip, Sampling, audit_sample, change_sampling
 from whichside.study.store import Study
+from whichside.study.store.human_codes import Answer, add_code, standing_codes
+from whichside.study.verdicts import coder_name
 
 DOUBTFUL = {"P0_d.mp4": doubtful(LEFT), "P1_d.mp4": doubtful(cause="no face")}
 CODES = {
     **{f"P{who}_{task}.mp4": sure(LEFT, 400) for who in range(4) for task in range(10)},
     **DOUBTFUL,
-    "P2_broken.mp4": Code.unusable("unreadable file", "the file is not a video"),
+    "P2_broken.mp4": FirstLook(None, status="unusable", cause="unreadable file"),
 }
 
 
@@ -164,7 +166,7 @@ def test_the_audit_has_its_quota_whatever_the_order_of_the_clips(order, percent)
 def test_a_small_studys_responses_follow_each_answer(tmp_path, whichside):
     folder = plant_study(tmp_path, {"P0_TB.mp4": doubtful()}, target_side="left", mirrored=True)
     whichside("merge", folder)
-    with Study.open(folder) as study, closing(gaze_follower.GazeFollower(folder)) as follower:
+    with Study.open(folder) as study, closing(gaze_follower.Follower(folder)) as follower:
         add_code(study, segments(study)["P0_TB.mp4"], "Anna", Answer(LEFT))
         follower.catch_up(study)
         assert ",gaze,1," in (folder / "responses.csv").read_text()
@@ -172,7 +174,7 @@ def test_a_small_studys_responses_follow_each_answer(tmp_path, whichside):
 
 def test_the_file_of_a_large_study_follows_without_being_waited_for(study, monkeypatch):
     monkeypatch.setattr(gaze_follower, "INSTANT_TRIALS", 0)
-    follower = gaze_follower.GazeFollower(study.folder)
+    follower = gaze_follower.Follower(study.folder)
     add_code(study, segments(study)["P0_d.mp4"], "Anna", Answer(RIGHT))
     follower.catch_up(study)
     deadline = time.monotonic() + 60
@@ -184,5 +186,5 @@ def test_the_file_of_a_large_study_follows_without_being_waited_for(study, monke
     follower.close()
     assert gaze_rows(study.folder)["P1_d.mp4"]["status"] == "unusable"
     followed = (study.folder / "gaze.csv").read_bytes()
-    write_gaze(study)
+    refresh_files(study)
     assert (study.folder / "gaze.csv").read_bytes() == followed

@@ -9,9 +9,9 @@ import pytest
 from participants import Player, eventually, lab_client, make_link, rows_of, write_settings
 
 from whichside.errors import InputError
-from whichside.study.exclusions import exclude
+from whichside.study.copies import keep_files, refresh_files
+from whichside.study.excluding import exclude
 from whichside.study.games import games_table, store_games
-from whichside.study.service.run_tables import write_run_tables
 from whichside.study.store import Study
 
 
@@ -96,7 +96,7 @@ def test_a_withdrawal_tells_the_lab_alone_what_is_left_to_remove(lab, study, whi
 
     (study / "games.csv").mkdir()  # cannot be replaced, like a file that a spreadsheet holds open
     with Study.open(study) as store:
-        store.set("wrote games.csv", True)
+        keep_files(store, "games.csv")
     assert withdraw(blocked) == (False, [5])
     assert "Q18 is gone from the tables, but traces remain" in caplog.text
 
@@ -148,7 +148,7 @@ def test_a_stored_games_table_comes_back_and_replaces_the_last(tmp_path):
         store_games(store, table("old"))
         store_games(store, table("007"))
         found = games_table(store)
-        write_run_tables(store)
+        refresh_files(store)
     pd.testing.assert_frame_equal(found[table("007").columns], table("007"))
     assert [row["choice"] for row in rows_of(tmp_path / "games.csv")] == ["1", "", "0"]
 
@@ -156,5 +156,5 @@ def test_a_stored_games_table_comes_back_and_replaces_the_last(tmp_path):
 def test_a_labs_own_games_file_is_left_alone_in_a_study_without_games(tmp_path):
     (tmp_path / "games.csv").write_text("the lab's own")
     with Study.open(tmp_path, create=True) as store:
-        write_run_tables(store)
+        refresh_files(store)
     assert (tmp_path / "games.csv").read_text() == "the lab's own"

@@ -22,27 +22,12 @@ Mirrored = Annotated[
     bool | None,
     typer.Option("--mirrored/--not-mirrored", help="Whether the videos are mirror images."),
 ]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--column",
-        metavar="YOURS=OURS",
-        help="Read a column under another name, such as Subject=participant. Repeatable.",
-    ),
-]
-Values = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--value",
-        metavar="COLUMN:OLD=NEW",
-        help="Read a value as another, such as choice:f=left. Repeatable.",
-    ),
-]
 Forget = Annotated[
     list[str] | None,
     typer.Option(
         metavar="WHAT",
-        help="Drop what the study remembers: trials, pattern, columns, values, where or mirrored.",
+        help="Drop what the study remembers: trials, pattern, columns, values, where, mirrored, "
+        "min-degrees, target-degrees, length-ms, or deleted (videos).",
     ),
 ]
 Participant = Annotated[

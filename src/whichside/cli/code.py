@@ -1,13 +1,12 @@
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from whichside.cli._options import Jobs, Scheduler
+from whichside.cli._options import Column, Jobs, Scheduler, Value
 from whichside.cli._output import next_step, note, progress_bar, show
-from whichside.cli._study_options import Columns, Forget, Mirrored, Patterns, Trials, Values
-from whichside.cli._study_output import note_faults, note_reading
+from whichside.cli._study_options import Forget, Mirrored, Patterns, Trials
+from whichside.cli._study_output import note_faults
 
 
 def command(
@@ -18,55 +17,66 @@ def command(
     trials: Trials = None,
     patterns: Patterns = None,
     mirrored: Mirrored = None,
-    columns: Columns = None,
-    values: Values = None,
+    columns: Column = None,
+    values: Value = None,
     forget: Forget = None,
     rule: Annotated[
         str | None, typer.Option(metavar="NAME", help="lages-2016 (the default) or mb2-first-look.")
     ] = None,
     min_degrees: Annotated[
-        float | None, typer.Option(help="The smallest look that counts.  [default: 4]")
+        float | None,
+        typer.Option(
+            help="The smallest look that counts.  [default: 4, and half the way to a side]"
+        ),
     ] = None,
     length_ms: Annotated[
         float | None, typer.Option(help="How long a clip should be.  [default: the rule's]")
     ] = None,
+    target_degrees: Annotated[
+        float | None,
+        typer.Option(
+            help="How far each side is from the centre.  [default: learnt from the looks]"
+        ),
+    ] = None,
+    face: Annotated[
+        str | None, typer.Option(metavar="WHOSE", help="largest (the default) or child.")
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Code the first saccade in every clip of a folder.
+    """Follow the eyes through every clip of a folder, and code the first look.
 
-    Writes DIR/gaze.csv. A rerun codes only what is new or changed, and the study remembers the
-    trials and settings that you gave it.
+    Writes DIR/gaze.csv. The study remembers the trials and settings that you gave it. A rerun reads
+    only new video, so a change of rule or size is quick, and works after the videos are deleted.
     """
-    from whichside.parallel import Workers
     from whichside.report.apa import count
     from whichside.report.coding import coding_section
-    from whichside.study.batch import code_folder
-    from whichside.study.derived import refresh_responses
-    from whichside.study.inputs.declarations import Amendment, Declarations
-    from whichside.study.machine import coder_settings
-    from whichside.study.merge.responses import derive_responses
-    from whichside.study.starting import started
+    from whichside.study.coding import code_folder
     from whichside.study.store import GAZE_FILE
 
-    declarations = Declarations(
-        trials, patterns or (), columns or (), values or (), (), mirrored, forget or ()
-    )
-    given = {"rule": rule, "min_degrees": min_degrees, "length_ms": length_ms}
-    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    with started(folder) as study, progress_bar("Coding") as progress:
-        settings = replace(coder_settings(study), **changes)
-        amendment = Amendment(study, declarations)
-        workers = Workers(jobs, scheduler, progress)
-        coded = code_folder(
-            study, videos, declare=amendment.store, settings=settings, workers=workers
+    with progress_bar("Coding") as progress:
+        coding = code_folder(
+            videos,
+            folder,
+            trials=trials,
+            patterns=patterns,
+            mirrored=mirrored,
+            columns=columns,
+            values=values,
+            forget=forget,
+            rule=rule,
+            min_degrees=min_degrees,
+            length_ms=length_ms,
+            target_degrees=target_degrees,
+            face=face,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
-        merged = refresh_responses(study) or derive_responses(study)
-    show(coding_section(merged.looks))
-    note(f"\nCoded {count(coded, 'clip')} in this run. Wrote {folder / GAZE_FILE}.")
-    note_reading(amendment.notes)
-    note_faults(merged.faults)
-    if merged.n_doubtful:
+    show(coding_section(coding.merged.looks))
+    note(f"\nCoded {count(coding.n_read, 'clip')} from video. Wrote {folder / GAZE_FILE}.")
+    note_faults(coding.merged.faults)
+    if coding.merged.n_doubtful:
         next_step("review", folder, "--coder", "NAME")
     else:
-        next_step("merge", folder, "--choices", "FILE")
+        next_step("merge", folder, why="with --choices FILE if there are any")

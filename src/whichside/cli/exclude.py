@@ -3,9 +3,8 @@ from typing import Annotated
 import typer
 
 from whichside.cli._options import StudyFolder
-from whichside.cli._output import next_step, note
+from whichside.cli._output import next_step
 from whichside.cli._study_options import Participant, Task, TrialNumber
-from whichside.cli._study_output import note_faults
 
 
 def command(
@@ -21,16 +20,9 @@ def command(
     """
     from whichside.report.apa import count
     from whichside.report.plain import printable
-    from whichside.study.derived import refresh_files
-    from whichside.study.exclusions import exclude
-    from whichside.study.keys import describe
-    from whichside.study.store import Study
+    from whichside.study.excluding import exclude
+    from whichside.tables.keys import describe
 
-    with Study.open(folder) as study, study.transaction():
-        covered = exclude(study, participant, reason, task, trial)
-        merged = refresh_files(study)
+    covered = exclude(folder, participant, reason, task, trial)
     print(printable(f"Excluded {describe(participant, task, trial)} ({count(covered, 'trial')})."))
-    if merged:
-        note("responses.csv is up to date.")
-        note_faults(merged.faults)
     next_step("status", folder)

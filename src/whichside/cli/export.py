@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from whichside.cli._options import StudyFolder
+from whichside.cli._options import Overwrite, StudyFolder
 from whichside.cli._output import next_step, note
-from whichside.errors import InputError
 
 
 class Format(StrEnum):
     PSYCH_DS = "psych-ds"
     ELAN = "elan"
+    FRAMES = "frames"
 
 
 def command(
@@ -26,25 +26,19 @@ def command(
     ] = None,
     name: Annotated[str | None, typer.Option(help="The data set's title.")] = None,
     description: Annotated[str | None, typer.Option(help="What the data set is about.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Write a Psych-DS data set to share, or ELAN files to inspect.
+    """Write a Psych-DS data set to share, ELAN files to inspect, or every frame's gaze.
 
     The data set holds responses, looks and games, with no video, path or further column unless
-    you name it. ELAN files link to the videos, and are for use within the lab.
+    you name it. ELAN files and frames.csv name the videos, and are for use within the lab.
     """
-    from whichside.report.apa import count
-    from whichside.study.formats.elan_export import export_elan
-    from whichside.study.formats.psychds import export_psychds
-    from whichside.study.store import Study
+    from whichside.study.exports import export
+    from whichside.wording import shortlist
 
-    out = out or folder / form
-    with Study.open(folder) as study:
-        if form is Format.PSYCH_DS:
-            files = export_psychds(study, out, column or (), name=name, description=description)
-            note(f"Wrote to {out}: {', '.join(path.name for path in files)}.")
-            note("Participants keep their codes. Before sharing, check that these name nobody.")
-        elif column or name or description:
-            raise InputError("--column, --name and --description are for --format psych-ds.")
-        else:
-            note(f"Wrote {count(len(export_elan(study, out)), 'ELAN file')} to {out}.")
+    about = {"name": name, "description": description}
+    files = export(folder, form.value, out, columns=column, overwrite=overwrite, **about)
+    note(f"Wrote to {out or folder / form}: {shortlist([path.name for path in files])}.")
+    if form is Format.PSYCH_DS:
+        note("Participants keep their codes. Before sharing, check that these name nobody.")
     next_step("report", folder)

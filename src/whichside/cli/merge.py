@@ -3,10 +3,9 @@ from typing import Annotated
 
 import typer
 
-from whichside.cli._options import Json, StudyFolder
+from whichside.cli._options import Column, Json, StudyFolder, Value
 from whichside.cli._output import next_step, note, print_json, show
-from whichside.cli._study_options import Columns, Forget, Mirrored, Patterns, Trials, Values
-from whichside.cli._study_output import note_reading
+from whichside.cli._study_options import Forget, Mirrored, Patterns, Trials
 
 
 def command(
@@ -22,8 +21,8 @@ def command(
     trials: Trials = None,
     patterns: Patterns = None,
     mirrored: Mirrored = None,
-    columns: Columns = None,
-    values: Values = None,
+    columns: Column = None,
+    values: Value = None,
     where: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN=VALUE", help="Read only these rows of the choices."),
@@ -45,37 +44,33 @@ def command(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Join gaze with choices, and score both as on or off target.
+    """Score gaze, and choices if there are any, as on or off target.
 
-    Writes DIR/responses.csv, with a gaze row and a choice row for every trial. The study remembers
-    the choices and every option; new choices replace the old. A merge that is refused changes
-    nothing.
+    Writes DIR/responses.csv, with a row for each measure of every trial. The study remembers the
+    choices and every option; new choices replace the old. A merge that is refused changes nothing.
     """
     from whichside.report.flow import flow_section
-    from whichside.study.inputs.declarations import Declarations
-    from whichside.study.merge.merging import merge
     from whichside.study.merge.responses import RESPONSES_FILE
-    from whichside.study.store import Study
+    from whichside.study.merging import merge_choices
 
-    declarations = Declarations(
-        trials, patterns or (), columns or (), values or (), where or (), mirrored, forget or ()
+    merged = merge_choices(
+        folder,
+        choices or (),
+        trials=trials,
+        patterns=patterns,
+        mirrored=mirrored,
+        columns=columns,
+        values=values,
+        where=where,
+        forget=forget,
+        count_returns=count_returns,
+        allow_unmatched=allow_unmatched,
     )
-    notes: list[str] = []
-    with Study.open(folder) as study:
-        merged = merge(
-            study,
-            choices or (),
-            declarations,
-            count_returns=count_returns,
-            allow_unmatched=allow_unmatched,
-            notes=notes,
-        )
     if json:
         print_json({"trials": len(merged.joined.pairs), "counts": merged.count_records()})
     else:
         show(flow_section(merged))
     note(f"\nWrote {folder / RESPONSES_FILE}.")
-    note_reading(notes)
     if merged.n_uncoded:
         next_step("code", "VIDEOS", "--study", folder, why="as some clips are not coded yet")
     elif merged.n_doubtful:

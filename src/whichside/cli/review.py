@@ -50,10 +50,10 @@ def command(
     """
     from whichside.gaze.models import ensure_models
     from whichside.report.apa import count
-    from whichside.study.review.human_codes import coder_name
     from whichside.study.review.queue import Assignment, Queue, ReviewQueue
     from whichside.study.review.sampling import change_sampling
     from whichside.study.store import Study
+    from whichside.study.verdicts import coder_name
     from whichside.web import server
     from whichside.web.app import create_app
     from whichside.web.coder.routes import coder_router

@@ -15,11 +15,9 @@ def command(folder: StudyFolder, json: Json = False) -> None:
     and says why a merge would be refused. Changes nothing.
     """
     from whichside.report.status import status_section
-    from whichside.study.status import status
-    from whichside.study.store import Study
+    from whichside.study.status import study_status
 
-    with Study.open(folder) as study:
-        state = status(study)
+    state = study_status(folder)
     if json:
         print_json(state.as_json())
     else:
@@ -37,5 +35,5 @@ def _next_command(state: "Status") -> list[object]:
     if merged.n_doubtful:
         return ["review", folder, "--coder", "NAME"]
     if state.faults or not state.has_responses:
-        return ["merge", folder, "--choices", "FILE"]
+        return ["merge", folder]
     return ["report", folder]

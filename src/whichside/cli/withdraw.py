@@ -9,11 +9,12 @@ from whichside.cli._options import StudyFolder
 from whichside.cli._output import next_step, note
 from whichside.cli._study_options import Participant
 from whichside.errors import InputError
-from whichside.report.apa import count, listed
+from whichside.report.apa import count
 from whichside.report.plain import printable
+from whichside.wording import listed
 
 if TYPE_CHECKING:
-    from whichside.study.withdrawal.purge import Withdrawal
+    from whichside.study.withdrawal.erasing import Withdrawal
 
 
 def command(
@@ -28,13 +29,11 @@ def command(
     Their trials, codes, choices and games go, with their history, and no rerun brings them back.
     Video files are listed for you to delete. To leave someone out reversibly, use 'exclude'.
     """
-    from whichside.study.store import Study
-    from whichside.study.withdrawal.purge import preview_withdrawal, withdraw
+    from whichside.study.withdrawal.erasing import preview_withdrawal, withdraw
 
-    with Study.open(folder) as study:
-        if not yes:
-            _confirm(participant, preview_withdrawal(study, participant))
-        done = withdraw(study, participant)
+    if not yes:
+        _confirm(participant, preview_withdrawal(folder, participant))
+    done = withdraw(folder, participant)
     print(printable(f"Withdrew {participant}: removed {_extent(done)}."))
     _list("Delete these videos yourself. The study will not list them again:", done.videos)
     _list("These videos show them, but hold other people's trials too:", done.shared_videos)

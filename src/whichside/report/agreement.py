@@ -9,7 +9,7 @@ from whichside.modelling.intervals import Interval
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Plot, Section, Table
 from whichside.study.review.agreement import Audit, Pair, StudyAgreement
-from whichside.study.review.human_codes import MACHINE
+from whichside.study.verdicts import MACHINE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

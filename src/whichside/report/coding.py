@@ -1,14 +1,19 @@
 """Where the coding of a study's clips stands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from whichside.gaze.codes import RULES
+from whichside.gaze.codes import Settings
+from whichside.looks.first_look import FirstLook
+from whichside.looks.known_sides import check_known_sides
+from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG
 from whichside.report import apa
-from whichside.report.document import Block, Caution, Section, Table
-from whichside.study.machine import FAILED, coder_settings
-from whichside.study.store import Study
+from whichside.report.document import Block, Caution, Finding, Section, Table
+from whichside.study.looks import NO_TRACK
+from whichside.study.machine import FAILED
 from whichside.study.trial_look import TrialLook
+from whichside.tables.keys import natural_order
+from whichside.wording import listed, shortlist
 
 STATUSES = {
     "auto": "coded by the machine",
@@ -19,35 +24,65 @@ STATUSES = {
 MAX_NAMED = 3
 
 
-def coding_section(rows: Sequence[TrialLook]) -> Section:
-    sure = ("auto", "human")
-    counts = Counter((r.status, (r.look if r.status in sure else r.cause) or "") for r in rows)
+def coding_section(rows: Sequence[TrialLook], settings: Settings | None = None) -> Section:
+    """With the `settings`, the section has its methods too."""
+    counts = Counter((row.status, _detail(row)) for row in rows)
     lines = [
         (STATUSES[status], detail, f"{n:,}", apa.percent(n / len(rows)))
         for status in STATUSES
         for (counted, detail), n in sorted(counts.items())
         if counted == status
     ]
-    table = Table(("Status", "Look or cause", "Clips", "Share"), lines, label_columns=2)
-    return Section(f"Coding of {apa.count(len(rows), 'clip')}", [table, *_cautions(rows)])
+    header, caption = ("Status", "Look or cause", "Clips", "Share"), "How the clips were coded"
+    findings = [Finding(text) for text in (coding_counts(rows), _known_sides(rows)) if text]
+    return Section(
+        f"Coding of {apa.count(len(rows), 'clip')}",
+        [*findings, *_cautions(rows), Table(header, lines, caption, label_columns=2)],
+        _methods(rows, settings) if settings else "",
+    )
 
 
-def coding_methods(study: Study, rows: Sequence[TrialLook]) -> str:
-    if not study.get("method"):
+def _detail(row: TrialLook) -> str:
+    return (row.no_response or row.look or "") if row.status in ("auto", "human") else row.cause
+
+
+def _known_sides(rows: Sequence[TrialLook]) -> str:
+    """The lab's own evidence of the machine's accuracy."""
+    sittings = defaultdict(list)
+    for row in rows:
+        if row.known_side and not row.excluded and not row.is_pending:
+            declared = None if row.declared is None else bool(row.declared)
+            look = FirstLook(*row.machine[:8])
+            sittings[row.participant or row.clip, declared].append((look, row.known_side))
+    n = Counter(each for key, own in sittings.items() for each in check_known_sides(own, key[1]))
+    if not n:
         return ""
-    settings = coder_settings(study)
-    length = f", in clips of {settings.length_ms:g} ms" if settings.length_ms else ""
-    windows = sum(row.end_ms is not None for row in rows)
+    fates = {
+        "review": "sent {:,} to review",
+        "no response": "found no response in {:,}",
+        "mirroring unknown": "could not be checked on {:,}, for want of others to settle mirroring",
+    }
+    parts = [f"coded {n['right']:,} to the correct side and {n['wrong']:,} to the wrong one"]
+    parts += [words.format(n[fate]) for fate, words in fates.items() if n[fate]]
     return (
-        f"The first look was coded automatically as {RULES[settings.rule].summary}{length}"
-        + (
-            f" (for {apa.count(windows, 'trial')}, within the trial's own window)"
-            if windows
-            else ""
-        )
-        + f". A look was a quick sideways change of gaze of about {settings.min_degrees:g}° or "
-        "more, measured by tracking both irises against the face, with MediaPipe's face and iris "
-        f"models. {coding_counts(rows)}"
+        f"Of {apa.count(n.total(), 'look')} to a known side, each judged without itself, the "
+        f"machine {listed(parts)}."
+    )
+
+
+def _methods(rows: Sequence[TrialLook], settings: Settings) -> str:
+    length = f", in clips of {settings.length_ms:g} ms" if settings.length_ms else ""
+    if windows := sum(row.end_ms is not None for row in rows):
+        length += f" (for {apa.count(windows, 'trial')}, within the trial's own window)"
+    size = f"{settings.min_degrees or SMALLEST_LOOK_DEG:g}° or more"
+    if not settings.min_degrees:
+        sides = f"{settings.target_degrees:g}°" if settings.target_degrees else "where known"
+        size += f", and about half of the distance to a side ({sides})"
+    whose = "the child's" if settings.face == "child" else "the participant's"
+    return (
+        f"The first look was coded automatically as {RULES[settings.rule].summary}{length}. A look "
+        f"was a sideways change of gaze of {size}, measured by following {whose} irises and head "
+        f"with MediaPipe's face and iris models. {coding_counts(rows)}"
     )
 
 
@@ -60,11 +95,26 @@ def coding_counts(rows: Sequence[TrialLook]) -> str:
         "unusable": "{:,} could not be coded",
     }
     parts = [words.format(n[status]) for status, words in fates.items() if n[status]]
-    return f"Of {apa.count(len(rows), 'clip')}, {apa.listed(parts)}."
+    return f"Of {apa.count(len(rows), 'clip')}, {listed(parts)}."
 
 
 def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
     cautions: list[Block] = []
+    if late := natural_order(row.participant for row in rows if row.machine.clock_may_be_off):
+        cautions.append(
+            Caution(
+                f"The clock may be off for {shortlist(late)}: many of their windows open with the "
+                "eyes already on a side, and those are not scored. Check their start_ms and "
+                "offset_ms against the video with `whichside trace`."
+            )
+        )
+    if former := [row for row in rows if row.no_timeline == NO_TRACK]:
+        cautions.append(
+            Caution(
+                f"{_named(former)}: coded by an earlier whichside, which gave no looking times. "
+                "`whichside code` replaces such codes wherever it has the video."
+            )
+        )
     for cause, advice in {"too long": "", FAILED: "; `whichside code` will try again"}.items():
         if found := [row for row in rows if row.cause == cause]:
             cautions.append(Caution(f"{_named(found)}: {found[0].reason}{advice}"))
@@ -83,6 +133,4 @@ def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
 
 
 def _named(rows: Sequence[TrialLook]) -> str:
-    names = [row.clip for row in rows[:MAX_NAMED]]
-    more = len(rows) - len(names)
-    return apa.listed([*names, f"{more:,} more"] if more else names)
+    return shortlist([row.clip for row in rows[:MAX_NAMED]], total=len(rows))

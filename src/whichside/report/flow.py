@@ -1,17 +1,21 @@
 """The flow of trials from planned to analysed, with each loss by task and reason."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
+from whichside.modelling.levels import PAPER_TASKS, in_order
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
-from whichside.study.keys import natural_order
-from whichside.study.merge.responses import EXCLUDED, NO_ANSWER, Merged
+from whichside.study.merge.responses import Merged
+from whichside.study.merge.scoring import EXCLUDED, NO_ANSWER
+from whichside.tables.keys import natural_order
 from whichside.tables.spellings import name_key
+from whichside.wording import listed, shortlist
 
-MAX_TASKS_ACROSS = 8  # what a terminal and a printed page have room for
+MAX_TASKS_ACROSS = 4  # what a terminal and a printed page have room for
 MAX_TABLES = 6
+LOOKING = "looking proportion"
+MEASURES = ("gaze", "choice", LOOKING)
 MAX_LISTED = 12
 UNEVEN_SHARE, UNEVEN_TRIALS = 0.15, 5  # a gap between tasks that is worth a sentence in a paper
 
@@ -19,29 +23,38 @@ type _Counts = Counter[tuple[str, str, str]]
 type _Losses = Sequence[tuple[str, str]]  # measure and reason, the commonest first
 
 
-def flow_section(merged: Merged) -> Section:
-    counts = merged.counts()
-    tasks = in_order((task for task, _, _ in counts), PAPER_TASKS)
+def flow_section(merged: Merged, names: Mapping[str, str] | None = None) -> Section:
+    """`names` gives the tasks in words."""
+    tasks = in_order(set(merged.columns["task"]), [*(names or ()), *PAPER_TASKS])
+    words = {task: (names or {}).get(task, task) for task in tasks}
+    counts: _Counts = Counter()
     totals: _Counts = Counter()  # under the task ""
-    for (_, measure, reason), n in counts.items():
+    for (task, measure, reason), n in (merged.counts() + _looking_counts(merged)).items():
+        counts[words[task], measure, reason] += n
         totals["", measure, reason] += n
+    tasks = list(dict.fromkeys(words.values()))
     losses = [key[1:] for key in sorted(totals, key=lambda key: (-totals[key], key)) if key[2]]
     blocks: list[Block] = [
         _finding(merged, totals, losses),
-        *_tables(counts + totals, tasks, losses),
         *_uneven_loss(counts, tasks),
         *_likely_slips(counts, tasks),
+        *_tables(counts + totals, tasks, losses),
         *exclusion_blocks(merged),
         *_left_out(merged),
     ]
     return Section("From planned to analysed trials", blocks, _methods(merged))
 
 
+def _looking_counts(merged: Merged) -> _Counts:
+    rows = Counter(zip(merged.columns["task"], merged.columns["looking_reason"], strict=True))
+    return Counter({(task, LOOKING, why): n for (task, why), n in rows.items() if why is not None})
+
+
 def exclusion_blocks(merged: Merged) -> list[Block]:
     blocks: list[Block] = []
     if merged.exclusions:
         rows = [(str(exclusion), exclusion.reason) for exclusion in merged.exclusions]
-        blocks.append(Table(("Excluded", "Reason"), rows, label_columns=2))
+        blocks.append(Table(("Excluded", "Reason"), rows, "Exclusions", label_columns=2))
     if merged.idle_exclusions:
         names = _some([str(exclusion) for exclusion in merged.idle_exclusions])
         blocks.append(Caution(f"These exclusions match no trial now, and have no effect: {names}."))
@@ -50,12 +63,13 @@ def exclusion_blocks(merged: Merged) -> list[Block]:
 
 def _finding(merged: Merged, totals: _Counts, losses: _Losses) -> Finding:
     n_people = len({pair.participant for pair in merged.joined.pairs})
+    choices = f" and {totals['', 'choice', '']:,} a choice" * ("choice" in merged.measures)
     sentences = [
         f"Of {apa.count(len(merged.joined.pairs), 'planned trial')} from "
-        f"{apa.count(n_people, 'participant')}, {totals['', 'gaze', '']:,} gave a gaze response "
-        f"and {totals['', 'choice', '']:,} a choice."
+        f"{apa.count(n_people, 'participant')}, {totals['', 'gaze', '']:,} gave a gaze response"
+        f"{choices}."
     ]
-    for measure in MEASURES:
+    for measure in merged.measures:
         if own := {reason: totals["", of, reason] for of, reason in losses if of == measure}:
             reasons = [f"{reason}, {n:,}" for reason, n in own.items()] if len(own) > 1 else own
             sentences.append(
@@ -85,8 +99,9 @@ def _table(counts: _Counts, tasks: list[str], losses: _Losses) -> Table:
         name = measure.capitalize()
         own = [reason for of, reason in losses if of == measure and reason != EXCLUDED]
         rows += [line(f"{name} empty: {reason}", measure, reason) for reason in own]
-        rows.append(line(f"{name} analysed", measure, ""))
-    return Table(["Task", *(task or "All" for task in tasks)], rows)
+        if any(of == measure for _, of, _ in counts):
+            rows.append(line(f"{name} analysed", measure, ""))
+    return Table(["Task", *(task or "All" for task in tasks)], rows, "Trials by task")
 
 
 def _uneven_loss(counts: _Counts, tasks: list[str]) -> list[Block]:
@@ -157,9 +172,10 @@ def _methods(merged: Merged) -> str:
     ]
     returns = "were counted as looks" if merged.count_returns else "were treated as missing"
     sentences = [
-        "A look or choice was scored 1 if it was to the target's side of the screen and 0 if it "
-        "was to the other side.",
-        f"Whether recordings were mirror images was {apa.listed(list(filter(None, ways)))}."
+        f"A look{' or choice' * ('choice' in merged.measures)} was scored 1 if it was to the "
+        "target's side of the screen and 0 if it was to the other side. A look counted only if it "
+        "landed on the side that it moved towards.",
+        f"Whether recordings were mirror images was {listed(list(filter(None, ways)))}."
         if known
         else "",
         "Trials with no sideways look, an unusable recording or a doubtful code that no person "
@@ -169,6 +185,4 @@ def _methods(merged: Merged) -> str:
 
 
 def _some(names: list[str], total: int | None = None) -> str:
-    shown = names[:MAX_LISTED]
-    more = (total or len(names)) - len(shown)
-    return "; ".join(shown) + (f"; and {more:,} more" if more else "")
+    return shortlist(names, MAX_LISTED, total)

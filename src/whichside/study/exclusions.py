@@ -1,135 +1,122 @@
 """Leave a participant, a task of theirs or one trial out of the analysis, reversibly."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from whichside.errors import InputError
-from whichside.study.keys import Key, NearMatches, describe, key_of
-from whichside.study.store import Study
+from whichside.study.store import Study, footage
+from whichside.study.store.choices import stored_choices
+from whichside.study.store.exclusions import IN_THE_TABLE, Exclusion, Exclusions, store_exclusions
+from whichside.study.store.games import conditions_played
+from whichside.study.store.runs import all_runs
+from whichside.study.store.trials import participants, planned_trials
+from whichside.tables.keys import Key, NearMatches, key_of, natural_order
+from whichside.wording import shortlist
+
+MAX_NAMED_TRIALS = 30
 
 
-class Exclusion(NamedTuple):
-    """An empty task stands for all of the participant's, and an empty trial for all the task's."""
-
-    participant: str
-    task: str
-    trial: str
-    reason: str
-
-    @property
-    def key(self) -> Key:
-        return key_of(self.participant, self.task, self.trial)
-
-    def covers(self, key: Key) -> bool:
-        return self.key in _scopes(key)
-
-    def __str__(self) -> str:
-        return describe(self.participant, self.task, self.trial)
-
-
-class Exclusions:
-    """A study's exclusions, for looking up many trials."""
-
-    def __init__(self, study: Study) -> None:
-        rows = study.db.execute("SELECT * FROM exclusions ORDER BY 1, 2, 3")
-        self.all = list(map(Exclusion._make, rows))
-        self._reasons = {exclusion.key: exclusion.reason for exclusion in self.all}
-        self._participants = {exclusion.participant for exclusion in self.all}
-
-    def reason(self, participant: str, task: str = "", trial: str = "") -> str:
-        """Return why a trial is excluded, or "" if it is not."""
-        if participant not in self._participants:
-            return ""
-        scopes = _scopes(key_of(participant, task, trial))
-        return next(filter(None, map(self._reasons.get, scopes)), "")
-
-
-def exclude(study: Study, participant: str, reason: str, task: str = "", trial: str = "") -> int:
-    """Store an exclusion and return how many trials it covers. See also `refresh_files`."""
-    exclusion = Exclusion(participant, task, trial, reason.strip())
+def add_exclusion(study: Study, exclusion: Exclusion) -> int:
+    """Store an exclusion, and return how many trials it covers."""
     if not exclusion.reason:
         raise InputError("Give a reason for the exclusion.")
-    if trial and not task:
+    if exclusion.trial and not exclusion.task:
         raise InputError("A trial is counted within its task: give the task too.")
-    with study.transaction() as db:
-        theirs = _trials_of(study, participant)
-        if not (covered := sum(map(exclusion.covers, theirs))):
-            raise InputError(_no_such_trial(study, exclusion, theirs))
-        _delete(study, [old for old in Exclusions(study).all if old.key == exclusion.key])
-        db.execute("INSERT INTO exclusions VALUES (?, ?, ?, ?)", exclusion)
-    return covered
+    with study.transaction():
+        if _is_idle(study, exclusion):
+            raise InputError(_no_such_trial(study, exclusion))
+        same = [old for old in Exclusions(study).all if old.key == exclusion.key]
+        store_exclusions(study, [exclusion], same)
+        return sum(exclusion.covers(key) for key in _trials_of(study, exclusion.participant))
 
 
-def include(study: Study, participant: str, task: str = "", trial: str = "") -> list[Exclusion]:
-    """Undo the exclusion that was made with these very names, and return those that remain."""
-    wanted = Exclusion(participant, task, trial, "")
+def remove_exclusion(study: Study, wanted: Exclusion) -> list[Exclusion]:
+    """Undo the exclusion that has these very names, and return the participant's others."""
     with study.transaction():
         standing = Exclusions(study).all
-        theirs = [old for old in standing if old.participant == participant]
-        if not (same := [old for old in theirs if old.key == wanted.key]):
+        theirs = [old for old in standing if old.participant == wanted.participant]
+        same = [old for old in theirs if old.key == wanted.key and old.reason != IN_THE_TABLE]
+        if not same:
             listed = [f"{old}: {old.reason}" for old in theirs or standing]
             ending = " These stand:" if listed else ""
             raise InputError.listing(f"There is no exclusion of {wanted} to undo.{ending}", listed)
-        _delete(study, same)
+        store_exclusions(study, [], same)
     return [old for old in theirs if old not in same]
 
 
 def idle_exclusions(study: Study) -> list[Exclusion]:
-    """Return the exclusions that cover no trial, as after a renaming in the trials table."""
-    return [
+    """Return the exclusions that cover nothing, as when the trials table has lost their rows."""
+    made = (each for each in Exclusions(study).all if each.reason != IN_THE_TABLE)
+    return [exclusion for exclusion in made if _is_idle(study, exclusion)]
+
+
+def follow_renamings(study: Study) -> Iterator[str]:
+    """Carry each exclusion whose names are gone over to its footage's new names, and say so."""
+    orphans = [
         exclusion
         for exclusion in Exclusions(study).all
-        if not any(map(exclusion.covers, _trials_of(study, exclusion.participant)))
+        if exclusion.reason != IN_THE_TABLE
+        and not any(exclusion.covers(key_of(*t[-3:])) for t in planned_trials(study, exclusion[0]))
     ]
+    if not orphans:
+        return
+    now, ever = footage.placements_now(study), footage.placements_ever(study)
+    for old in orphans:
+        theirs = [p for p in ever if p.participant == old.participant]
+        segments = {p.segment for p in theirs if old.covers(key_of(*p[2:]))}
+        moved = {p for p in now if p.segment in segments and p.participant and p.task}
+        if heirs := _heirs(old, moved, [p for p in now if p not in moved]):
+            store_exclusions(study, heirs, [] if all_runs(study, old.participant) else [old])
+            yield f"The exclusion of {old} now holds for {shortlist(sorted(map(str, heirs)))}."
 
 
 def unknown_participant(study: Study, participant: str) -> str:
     """Say that the study has no such participant, and who might be meant."""
-    hint = near_participants(study).hint(participant)
+    hint = NearMatches(participants(study)).hint(participant)
     return f"The study has no participant {participant!r}{hint or '.'}"
 
 
-def near_participants(study: Study) -> NearMatches:
-    tables = ("trials", "choices", "game_trials")
-    rows = study.db.execute(" UNION ".join(f"SELECT participant FROM {name}" for name in tables))
-    return NearMatches(name for (name,) in rows if name)
+def _heirs(
+    old: Exclusion, moved: set[footage.Placement], others: list[footage.Placement]
+) -> set[Exclusion]:
+    """Keep the exclusion's scope, unless that would take in other trials."""
+    wide = {
+        Exclusion(p.participant, old.task and p.task, old.trial and p.trial, old.reason)
+        for p in moved
+    }
+    names = {heir.participant for heir in wide}
+    keys = [key_of(*p[2:]) for p in others if p.participant in names]
+    if any(heir.covers(key) for heir in wide for key in keys):
+        return {Exclusion(*p[2:], old.reason) for p in moved}
+    return wide
 
 
-def _scopes(key: Key) -> tuple[Key, ...]:
-    return (key[0], "", ""), (key[0], key[1], ""), key
+def _is_idle(study: Study, exclusion: Exclusion) -> bool:
+    """Someone who has only a link to an experiment can be excluded too."""
+    if not exclusion.task and all_runs(study, exclusion.participant):
+        return False
+    return not any(map(exclusion.covers, _trials_of(study, exclusion.participant)))
 
 
 def _trials_of(study: Study, participant: str) -> list[Key]:
     """The participant's planned trials, their choices that have none, and their game trials."""
-
-    def keys(columns: str, table: str) -> list[Key]:
-        query = f"SELECT participant, {columns} FROM {table} WHERE participant = nullif(?, '')"
-        return [key_of(*row) for row in study.db.execute(query, (participant,))]
-
-    planned = keys("task, trial", "trials")
+    if not participant:
+        return []
+    planned = [key_of(*trial[-3:]) for trial in planned_trials(study, participant)]
     numbered, tasks = set(planned), {key[:2] for key in planned}
     unnumbered = {key[:2] for key in planned if not key[2]}
     unplanned = [
         key
-        for key in keys("task, trial", "choices")
+        for key in (key_of(*choice[:3]) for choice in stored_choices(study, None, participant))
         if key not in numbered and key[:2] not in (unnumbered if key[2] else tasks)
     ]
-    return planned + unplanned + keys("condition, ''", "game_trials")
+    played = [key_of(participant, name, "") for name in conditions_played(study, participant)]
+    return planned + unplanned + played
 
 
-def _no_such_trial(study: Study, exclusion: Exclusion, theirs: list[Key]) -> str:
-    if not theirs:
+def _no_such_trial(study: Study, exclusion: Exclusion) -> str:
+    if exclusion.participant not in participants(study):
         return unknown_participant(study, exclusion.participant)
-    rows = study.db.execute(
-        """SELECT task, trial FROM trials WHERE participant = :who
-           UNION SELECT condition, '' FROM game_trials WHERE participant = :who LIMIT 30""",
-        {"who": exclusion.participant},
-    )
-    names = ", ".join(" ".join(row).strip() for row in rows)
-    return f"The study has no trial of {exclusion}. Their tasks and trials are: {names}."
-
-
-def _delete(study: Study, exclusions: list[Exclusion]) -> None:
-    study.db.executemany(
-        "DELETE FROM exclusions WHERE (participant, task, trial) = (?, ?, ?)",
-        [exclusion[:3] for exclusion in exclusions],
-    )
+    names = [f"{t.task} {t.trial}".strip() for t in planned_trials(study, exclusion.participant)]
+    names = natural_order([*names, *conditions_played(study, exclusion.participant)])
+    theirs = shortlist(names, MAX_NAMED_TRIALS) or "none yet"
+    return f"The study has no trial of {exclusion}. Their tasks and trials are: {theirs}."

@@ -1,38 +1,45 @@
-"""Each trial's look as it stands, with people outranking the machine, and gaze.csv."""
+"""Each trial's look as it stands, with people outranking the machine."""
 
+from collections.abc import Sequence
 from itertools import starmap
 from operator import attrgetter
-from pathlib import Path
 
-from whichside.study.exclusions import Exclusions
+from whichside.gaze.codes import Settings
+from whichside.looks.first_look import first_look, why_no_response
+from whichside.sides import screen_side
+from whichside.study.machine import add_machine_codes
 from whichside.study.mirroring import settle_mirroring
-from whichside.study.review.verdicts import Verdict, human_verdicts
-from whichside.study.sides import screen_side
-from whichside.study.store import GAZE_FILE, Study
-from whichside.study.trial_look import TrialLook
-from whichside.tables.writing import write_columns
+from whichside.study.store import Study
+from whichside.study.store.exclusions import Exclusions
+from whichside.study.store.human_codes import UNUSABLE, Answer, HumanCode, standing_codes
+from whichside.study.store.trials import declared_mirroring, linked_trials
+from whichside.study.trial_look import NOT_CODED, TrialLook
+from whichside.study.verdicts import by_segment, verdict_of, why_not_a_response
 
 GAZE_COLUMNS = (
     *("clip", "start_ms", "end_ms", "look", "onset_ms", "confidence", "status", "reason"),
     *("start", "landing", "screen_side", "participant", "task", "trial"),
 )
-FILE_MISSING, NOT_CODED = "file missing", "not coded yet"
 CANT_TELL, DISAGREEMENT = "coder could not tell", "coders disagree"
+AWAITING_REVIEW, NO_TRACK = "awaiting review", "coded by an earlier version"
 
 
 def current_looks(study: Study, participant: str | None = None) -> list[TrialLook]:
     """Return a row for every trial, or every one of a participant's, by clip and window."""
-    query = _QUERY.format(where="" if participant is None else "WHERE participant = :participant")
-    parameters = _parameters(study) | {"participant": participant}
-    with study.transaction(write=False) as db:
-        rows = list(starmap(TrialLook, db.execute(query, parameters)))
-        verdicts = human_verdicts(study)
-        exclusions = Exclusions(study)
-    for row in rows:
-        if row.segment in verdicts:
-            _overrule(row, verdicts[row.segment])
-        if exclusions.all:
+    with study.transaction(write=False):
+        rows = list(starmap(TrialLook, linked_trials(study, participant)))
+        exclusions, vouched = Exclusions(study), declared_mirroring(study)
+        for row in rows if exclusions.all or vouched else ():
             row.excluded = exclusions.reason(row.participant, row.task, row.trial)
+            row.is_vouched_for = row.participant in vouched
+            row.declared = vouched.get(row.participant, row.declared)
+        add_machine_codes(study, rows)
+        segments = None if participant is None else [row.segment for row in rows]
+        codes, settings = by_segment(standing_codes(study, segments)), study.settings.coding
+    for row in rows:
+        _take_machines(row)
+        if row.segment in codes:
+            _overrule(row, codes[row.segment], settings)
     mirroring = settle_mirroring(rows)
     for row in rows:
         row.mirrored = mirroring.of(row)
@@ -40,52 +47,49 @@ def current_looks(study: Study, participant: str | None = None) -> list[TrialLoo
     return rows
 
 
-def write_gaze(study: Study) -> list[TrialLook]:
-    """Rewrite gaze.csv, and return its rows."""
-    with study.transaction():  # so that an older state never overwrites a newer one
-        rows = current_looks(study)
-        save_gaze(study.folder / GAZE_FILE, rows)
-    return rows
+def gaze_columns(rows: Sequence[TrialLook]) -> dict[str, Sequence[object]]:
+    return {name: list(map(attrgetter(name), rows)) for name in GAZE_COLUMNS}
 
 
-def save_gaze(path: Path, rows: list[TrialLook]) -> None:
-    columns = {name: list(map(attrgetter(name), rows)) for name in GAZE_COLUMNS}
-    write_columns(path, columns)
+def _take_machines(row: TrialLook) -> None:
+    code = row.machine
+    row.look, row.onset_ms, row.confidence, row.status, row.reason, row.cause = code[:6]
+    row.start, row.landing = code.start, code.landing
+    row.no_response = why_no_response(code.look or "none", code.start, code.landing)
+    if code.status == "unusable" or code.cause == NOT_CODED:
+        row.no_timeline = code.cause
+    elif not code.spans or code.is_timeline_doubtful:
+        row.no_timeline = AWAITING_REVIEW if code.spans else NO_TRACK
 
 
-_QUERY = """
-SELECT t.clip, t.start_ms, t.end_ms, participant, task, trial, target_side, known_side, analyse,
-       extra, place, origin, t.segment, ifnull(mirrored, :mirrored),
-       look, onset_ms, confidence,
-       ifnull(status, iif(t.segment IS NULL, 'unusable', 'review')),
-       ifnull(reason, iif(t.segment IS NULL, :missing_reason, :not_coded)),
-       ifnull(cause, iif(t.segment IS NULL, :missing, :not_coded)),
-       start, landing
-FROM trials t LEFT JOIN machine_codes m ON m.id = t.machine_code {where}
-ORDER BY t.clip, t.start_ms, t.end_ms, participant, task, trial
-"""
-
-
-def _parameters(study: Study) -> dict[str, object]:
-    return {
-        "mirrored": study.get("mirrored"),
-        "missing": FILE_MISSING,
-        "missing_reason": f"{FILE_MISSING}: it is not in the video folder, or cannot be opened",
-        "not_coded": NOT_CODED,
-    }
-
-
-def _overrule(row: TrialLook, verdict: Verdict) -> None:
-    """Keep the machine's onset and places only where it was sure of the very same look."""
-    if row.status != "auto" or row.look != verdict.look:
-        row.onset_ms = row.start = row.landing = None
-    row.confidence = None
-    if verdict.look is None:
-        row.look, row.status, row.cause = None, "review", DISAGREEMENT
-    elif verdict.look == "unusable":
-        row.look, row.status, row.cause = None, "unusable", CANT_TELL
+def _overrule(row: TrialLook, codes: list[HumanCode], settings: Settings) -> None:
+    """Nothing of the machine's look is kept. A look that people state outranks their timeline's."""
+    row.look = row.onset_ms = row.confidence = row.start = row.landing = None
+    row.status, row.cause, row.no_response = "human", "", ""
+    looks = [code for code in codes if code.answer.kind == "look"]
+    timelines = [code for code in codes if code.answer.kind == "timeline"]
+    if timelines:
+        verdict = verdict_of(timelines)
+        row.human_timeline = verdict and verdict.timeline
+        row.no_timeline = "" if verdict else AWAITING_REVIEW
+    if looks and (verdict := verdict_of(looks)):
+        _take_answer(row, verdict)
+    elif row.human_timeline and not looks:
+        found = first_look(row.human_timeline, row.window.question(settings))
+        row.look, row.onset_ms = found.look, found.onset_ms
+        row.start, row.landing = found.start, found.landing
+        row.no_response = why_no_response(found.look or "none", found.start, found.landing)
+        if found.look is None:
+            row.status, row.cause = "unusable", found.cause
     else:
-        row.look, row.status, row.cause = verdict.look, "human", ""
-        row.onset_ms = row.onset_ms if verdict.onset_ms is None else verdict.onset_ms
-        row.landing = "centre" if verdict.returned else row.landing
+        row.status, row.cause = "review", DISAGREEMENT
     row.reason = row.cause
+
+
+def _take_answer(row: TrialLook, answer: Answer) -> None:
+    if answer.look == UNUSABLE:
+        row.status, row.cause = "unusable", CANT_TELL
+    else:
+        row.look, row.onset_ms = answer.look, answer.onset_ms
+        row.landing = answer.ending if answer.ending in ("centre", "away") else None
+        row.no_response = why_not_a_response(answer)

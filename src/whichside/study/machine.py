@@ -1,85 +1,93 @@
-"""The machine's codes in the store. Those of earlier versions and settings stay as history."""
+"""The machine's codes, derived from the stored tracks one sitting at a time."""
 
+import hashlib
 import json
-from dataclasses import asdict, astuple
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple
 
-from whichside.gaze.centre import place_looks
-from whichside.gaze.codes import CODER_VERSION, Code, Settings
-from whichside.study.store import Study
+from whichside.gaze.codes import Settings
+from whichside.looks import LOOKS_VERSION
+from whichside.looks.looking import looking_times
+from whichside.looks.track import Track
+from whichside.study.store import Study, tracks
+from whichside.study.store.footage import FILE_MISSING
+from whichside.study.trial_look import MachineCode, TrialLook
 
 FAILED = "coder failed"  # a cause that may lie outside the video, so the next run tries again
+MAX_UNSURE = 0.2  # of a window; with more of its places in doubt, a person must code its timeline
 
-_PERSON = "iif(participant = '', 'clip ' || clip, 'participant ' || participant)"
-_CODE_COLUMNS = "look, onset_ms, confidence, status, reason, cause, start_deg, landing_deg"
-
-
-def coder_settings(study: Study) -> Settings:
-    return Settings(**study.get("method", {}).get("settings", {}))
+_MISSING = f"{FILE_MISSING}: it is not in the video folder, or cannot be opened"
 
 
-def choose_method(study: Study, settings: Settings) -> None:
-    """Make this version of the coder, with these settings, the one whose codes count."""
-    study.set("method", json.loads(key_of(settings)))
+def add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
+    """Fill in `machine`. The rows must hold all of their participants' trials."""
+    settings, former = study.settings.coding, tracks.former_codes(study)
+    method = repr((LOOKS_VERSION, MachineCode._fields, settings, study.settings.count_returns))
+    sittings: dict[str | int, list[TrialLook]] = defaultdict(list)
+    for row in rows:
+        if row.track:
+            sittings[row.participant or row.id].append(row)
+        elif row.cause:
+            row.machine = _unusable(row.cause, row.reason or _MISSING)
+    for sitting in sittings.values():
+        for row, code in zip(sitting, json.loads(_cached(study, sitting, method)), strict=True):
+            row.machine = MachineCode._make(code)
+    for row in rows if former else ():
+        if row.segment in former and (not row.track or row.machine.cause == FAILED):
+            row.machine = MachineCode(*former[row.segment])
 
 
-def method_key(study: Study) -> str:
-    return json.dumps(study.get("method"), sort_keys=True)
+def _cached(study: Study, sitting: list[TrialLook], method: str) -> str:
+    """The digest covers all that a judgement is made of, so no stale one is ever used."""
+    inputs = [(r.track, r.start_ms, r.end_ms, _known_side(r)) for r in sitting]
+    is_alone, first = not sitting[0].participant, sitting[0].id
+    digest = hashlib.sha256(repr((method, is_alone, inputs)).encode()).hexdigest()
+    if not (judgement := tracks.cached_judgement(study, first, digest)):
+        stored = tracks.stored_tracks(study, (row.track for row in sitting))
+        codes = _judge(sitting, stored, study.settings.coding, study.settings.count_returns)
+        tracks.keep_judgement(study, first, digest, judgement := json.dumps(codes))
+    return judgement
 
 
-def key_of(settings: Settings) -> str:
-    """Name the method that this version of the coder follows with these settings."""
-    return json.dumps({"version": CODER_VERSION, "settings": asdict(settings)}, sort_keys=True)
+def _judge(
+    sitting: list[TrialLook],
+    stored: dict[int | None, bytes | str],
+    settings: Settings,
+    count_returns: bool,
+) -> list[MachineCode]:
+    from whichside.looks.judging import Trial, judge, judge_alone  # loads NumPy
 
-
-def store_codes(study: Study, method: str, codes: dict[int, Code], *, link: bool = True) -> None:
-    """Store codes by segment. Without `link`, trials show them only after the next `link_codes`.
-
-    A segment that a withdrawal has just removed gets none. One that another command has coded
-    meanwhile keeps that code, unless it was a failure.
-    """
-    with study.transaction() as db:
-        db.executemany(
-            "DELETE FROM machine_codes WHERE segment = ? AND method = ? AND cause = ?",
-            [(segment, method, FAILED) for segment in codes],
+    trials = [
+        Trial(_track(stored[r.track]), r.window.question(settings), r.start_ms is not None, side)
+        for r, side in zip(sitting, map(_known_side, sitting), strict=True)
+    ]
+    criteria = settings.criteria(count_returns=count_returns)
+    found = judge(trials, criteria) if sitting[0].participant else judge_alone(trials[0], criteria)
+    lengths_ms = (trial.question.length_ms for trial in trials)
+    return [
+        MachineCode(
+            *astuple(look),
+            clock_may_be_off=found.clock_may_be_off,
+            is_timeline_doubtful=unsure_ms > MAX_UNSURE * length_ms,
+            spans=timeline.to_json(),
+            totals_ms=[round(time_ms, 1) for time_ms in looking_times(timeline, 0, length_ms)],
         )
-        db.executemany(
-            f"""INSERT OR IGNORE INTO machine_codes (segment, method, {_CODE_COLUMNS})
-                SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM segments WHERE id = ?""",
-            [(method, *astuple(code), segment) for segment, code in codes.items()],
+        for look, timeline, unsure_ms, length_ms in zip(
+            found.looks, found.timelines, found.unsure_ms, lengths_ms, strict=True
         )
-        if link:
-            link_codes(study)
+    ]
 
 
-def link_codes(study: Study, *, everyone: bool = False) -> None:
-    """Point each trial at its code by the chosen method, and judge its start and landing.
+def _known_side(row: TrialLook) -> str | None:
+    """A known-side trial is excluded when the participant looked elsewhere."""
+    return None if row.excluded else row.known_side
 
-    Both happen at once, as a look without its landing could pass for a choice of side. The centre
-    is judged from all of a participant's clips, or all of one file's windows while the participant
-    is unknown, so a new clip can move an earlier look's landing. Only those with a new code are
-    judged again, or `everyone` if trials may have gone.
-    """
-    current = "(SELECT id FROM machine_codes m WHERE m.segment = t.segment AND m.method = :method)"
-    with study.transaction() as db:
-        changed = db.execute(
-            f"""UPDATE trials AS t SET machine_code = {current}, start = NULL, landing = NULL
-                WHERE machine_code IS NOT {current} RETURNING {_PERSON}""",
-            {"method": method_key(study)},
-        )
-        people = list({person for (person,) in changed})
-        rows = db.execute(
-            f"""SELECT {_PERSON}, t.id, start, landing, {_CODE_COLUMNS}
-                FROM trials t JOIN machine_codes m ON m.id = t.machine_code
-                WHERE :everyone OR {_PERSON} IN (SELECT value FROM json_each(:people))
-                ORDER BY 1, clip, start_ms, end_ms""",
-            {"everyone": everyone, "people": json.dumps(people)},
-        )
-        changes = []
-        for _, grouped in groupby(rows, key=lambda row: row[0]):
-            group = list(grouped)
-            places = place_looks([Code(*row[4:]) for row in group])
-            changes += [
-                (*new, row[1]) for row, new in zip(group, places, strict=True) if new != row[2:4]
-            ]
-        db.executemany("UPDATE trials SET start = ?, landing = ? WHERE id = ?", changes)
+
+def _track(stored: bytes | str) -> Track:
+    is_failure = isinstance(stored, str)
+    return Track(cause=FAILED, reason=str(stored)) if is_failure else Track.from_bytes(stored)
+
+
+def _unusable(cause: str, reason: str) -> MachineCode:
+    return MachineCode(status="unusable", reason=reason, cause=cause)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from whichside.errors import InputError
-from whichside.study.keys import natural_order
-from whichside.study.sides import screen_side
+from whichside.sides import screen_side
 from whichside.study.trial_look import TrialLook
+from whichside.tables.keys import natural_order
 
 HOW_TO_SETTLE = (
     "To find out, record yourself on the same set-up while you look at the left of the screen. "
@@ -38,10 +38,10 @@ class Mirroring:
 
 
 def settle_mirroring(rows: Iterable[TrialLook]) -> Mirroring:
-    """Weigh the sure looks of known-side trials. A return to the centre shows no side."""
+    """Weigh the sure looks of known-side trials. Only a response shows a side."""
     evidence: dict[str, list[TrialLook]] = defaultdict(list)
     for row in rows:
-        if row.known_side and row.is_sure_sideways and row.landing != "centre" and not row.excluded:
+        if row.known_side and row.is_sure_sideways and not _is_set_aside(row):
             evidence[_person(row)].append(row)
     settled, conflicts = {}, {}
     for person, looks in evidence.items():
@@ -86,6 +86,10 @@ def mirroring_faults(rows: Sequence[TrialLook]) -> list[str]:
         headline = "It is not known whether these participants' videos are mirror images:"
         faults.append(f"{InputError.listing(headline, lines)}\n{HOW_TO_SETTLE}")
     return faults
+
+
+def _is_set_aside(row: TrialLook) -> bool:
+    return bool(row.no_response or row.excluded or row.is_vouched_for)
 
 
 def _person(row: TrialLook) -> str:

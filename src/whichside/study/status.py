@@ -2,14 +2,16 @@
 
 import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from whichside.study.inputs.declarations import mirroring_option
-from whichside.study.inputs.mappings import Mappings
+from whichside.gaze.codes import Settings
+from whichside.study.declarations import mirroring_option
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
-from whichside.study.store import Study
+from whichside.study.store import Study, StudyOrFolder, opened
+from whichside.study.store.choices import stored_choices
+from whichside.study.store.games import players
 from whichside.study.videos import video_folder
 
 
@@ -46,22 +48,21 @@ class Status:
         }
 
 
-def status(study: Study) -> Status:
-    def count(query: str) -> int:
-        return study.db.execute(f"SELECT count(*) FROM ({query})").fetchone()[0]
-
-    with study.transaction(write=False):
+def study_status(study: StudyOrFolder) -> Status:
+    """Count what is coded, doubtful, excluded and lost. `as_json()` gives it as plain values."""
+    with opened(study) as study, study.transaction(write=False):
+        merged = derive_responses(study)
         return Status(
             study.folder,
             video_folder(study),
-            derive_responses(study),
-            count("SELECT DISTINCT participant FROM trials WHERE participant != ''"),
-            count("SELECT 1 FROM choices"),
-            count("SELECT DISTINCT participant FROM game_trials"),
-            study.get("withdrawals", 0),
+            merged,
+            len({look.participant for look in merged.looks} - {""}),
+            len(stored_choices(study)),
+            len(players(study)),
+            study.settings.withdrawals,
             _options(study),
             (study.folder / RESPONSES_FILE).exists(),
-            study.get("notice", ""),
+            study.settings.notice,
         )
 
 
@@ -73,9 +74,15 @@ def mirroring_counts(merged: Merged) -> dict[str, int]:
 
 
 def _options(study: Study) -> list[str]:
-    mappings, mirrored = Mappings.of(study), study.get("mirrored")
-    options = [] if mirrored is None else [mirroring_option(mirrored)]
-    options += [f"--pattern {shlex.quote(text)}" for text in study.get("patterns", [])]
-    options += map(str, (*mappings.columns, *mappings.values, *mappings.where))
-    flags = ("count_returns", "allow_unmatched")
-    return options + [f"--{name.replace('_', '-')}" for name in flags if study.get(name)]
+    settings = study.settings
+    options = [] if settings.mirrored is None else [mirroring_option(settings.mirrored)]
+    options += [f"--pattern {shlex.quote(text)}" for text in settings.patterns]
+    options += map(str, (*settings.columns, *settings.values, *settings.where))
+    usual = asdict(Settings())
+    options += [
+        f"--{name.replace('_', '-')} {value:{'g' if isinstance(value, float) else ''}}"
+        for name, value in asdict(settings.coding).items()
+        if value != usual[name]
+    ]
+    options += ["--count-returns"] * settings.count_returns
+    return options + ["--allow-unmatched"] * settings.allow_unmatched

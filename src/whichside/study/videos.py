@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.parallel import Workers, parallel_map
-from whichside.study.store import Study
-from whichside.study.withdrawal.withdrawn import Withdrawn
+from whichside.study.store import Study, footage
+from whichside.study.store.footage import File
+from whichside.study.store.withdrawn import Withdrawn
 
 RECORDINGS = "recordings"  # where, inside the study, the service keeps what it records
 PARALLEL_HASH_BYTES = 200_000_000  # below this, starting workers costs more than it saves
@@ -22,84 +23,90 @@ _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 def video_folder(study: Study) -> Path | None:
     """Return the lab's video folder, whether the study moved with it or without it."""
-    places = study.get("video_folder")
-    if places is None:
+    if (places := study.settings.video_folder) is None:
         return None
     candidates = [study.folder.resolve() / places["from_study"], Path(places["absolute"])]
-    known = study.db.execute("SELECT clip FROM files WHERE NOT recorded LIMIT 20").fetchall()
-    found = max(candidates, key=lambda folder: sum((folder / clip).exists() for (clip,) in known))
+    known = footage.some_clips(study)
+    found = max(candidates, key=lambda folder: sum((folder / clip).exists() for clip in known))
     return Path(os.path.normpath(found))
 
 
 def video_paths(study: Study) -> dict[str, Path]:
     """Return where each clip should be. A file may have gone since it was last seen."""
     folders = (video_folder(study) or study.folder, study.folder / RECORDINGS)
-    rows = study.db.execute("SELECT clip, recorded FROM files")
-    return {clip: folders[recorded] / _on_disk(clip) for clip, recorded in rows}
+    files = footage.stored_files(study).items()
+    return {clip: folders[file.recorded] / _on_disk(clip) for clip, file in files}
 
 
-def is_unchanged(study: Study, clip: str, path: Path) -> bool:
-    """Tell whether the file at `path` still holds what the study knows as `clip`."""
-    row = study.db.execute("SELECT stamp, content FROM files WHERE clip = ?", (clip,)).fetchone()
-    return row is not None and (stamp_of(path) == row[0] or content_of(path) == row[1])
+def video_of(study: Study, segment: int) -> Path | None:
+    """Return a file that still holds a segment's video, if there is one."""
+    for clip in footage.clips_of(study, segment):
+        if (file := footage.stored_file(study, clip)) and file.content:
+            folder = study.folder / RECORDINGS if file.recorded else video_folder(study)
+            path = (folder or study.folder) / _on_disk(clip)
+            if stamp_of(path) == file.stamp or content_of(path) == file.content:
+                return path
+    return None
 
 
-def list_videos(folder: Path, study_folder: Path) -> dict[str, Path]:
-    """Return the videos in a folder and below it, by clip name, without hidden files."""
+def list_videos(study: Study, folder: Path) -> dict[str, Path]:
+    """Return the videos in and below a folder, by clip name. They may all have been deleted."""
+    own_recordings, before = (study.folder / RECORDINGS).resolve(), video_folder(study)
+    if not folder.exists() and before and before.resolve() == folder.resolve():
+        return {}
     if not folder.is_dir():
         advice = " Give the folder that holds it." if folder.exists() else ""
         raise InputError(f"{folder} is not a folder of videos.{advice}")
-    own_recordings = (study_folder / RECORDINGS).resolve()
     videos = dict(sorted(_walk(folder, "", {own_recordings})))
-    if not videos and folder.resolve() != own_recordings:
+    if videos or folder.resolve() == own_recordings:
+        return videos
+    if before is None or any(path.exists() for path in video_paths(study).values()):
         raise InputError(f"{folder} holds no videos ({', '.join(sorted(VIDEO_SUFFIXES))}).")
-    return videos
+    return {}
 
 
-def fingerprint(
-    study: Study, videos: dict[str, Path], workers: Workers
-) -> dict[str, tuple[str, str | None]]:
+def fingerprint(study: Study, videos: dict[str, Path], workers: Workers) -> dict[str, File]:
     """Return each clip's stamp and content, reading only files whose stamp is new."""
-    rows = study.db.execute("SELECT clip, stamp, content FROM files WHERE content IS NOT NULL")
-    known = {(clip, stamp): content for clip, stamp, content in rows}
+    known = {(clip, f.stamp): f.content for clip, f in footage.stored_files(study).items()}
     stamps = {clip: stamp_of(path) for clip, path in videos.items()}
-    fresh = [key for key in stamps.items() if key not in known]
+    fresh = [key for key in stamps.items() if not known.get(key)]
     size = sum(size_in(stamp) for _, stamp in fresh)
     readers = replace(workers, scheduler=None) if size > PARALLEL_HASH_BYTES else Workers(jobs=1)
     contents = parallel_map(content_of, [videos[clip] for clip, _ in fresh], readers)
     known.update(zip(fresh, contents, strict=True))
-    return {clip: (stamp, known[clip, stamp]) for clip, stamp in stamps.items()}
+    return {clip: File(False, stamp, known[clip, stamp]) for clip, stamp in stamps.items()}
 
 
-def store_files(study: Study, folder: Path, files: dict[str, tuple[str, str | None]]) -> None:
-    """Make `files` the contents of the lab's video folder, less any that were withdrawn."""
-    folder, withdrawn = folder.resolve(), Withdrawn(study)
-    if folder == (study.folder / RECORDINGS).resolve():
+def take_in(study: Study, folder: Path, files: dict[str, File]) -> None:
+    """Make `files` the contents of the lab's video folder, less any that were withdrawn.
+
+    A coded video that has gone stays in the study, unless it was only renamed or converted.
+    """
+    folder, home, withdrawn = folder.resolve(), study.folder.resolve(), Withdrawn(study)
+    if folder == home / RECORDINGS:
         return
-    same_drive = folder.drive == study.folder.resolve().drive
-    from_study = os.path.relpath(folder, study.folder.resolve()) if same_drive else folder
-    with study.transaction() as db:
-        _refuse_another_folder(study, folder, files)
-        study.set(
-            "video_folder", {"from_study": Path(from_study).as_posix(), "absolute": str(folder)}
-        )
-        db.execute("DELETE FROM files WHERE NOT recorded")
-        db.executemany(
-            "INSERT OR IGNORE INTO files VALUES (?, 0, ?, ?)",
-            [
-                (clip, stamp, content)
-                for clip, (stamp, content) in files.items()
-                if ("content", content) not in withdrawn and ("clip", clip) not in withdrawn
-            ],
-        )
+    stored = footage.stored_files(study)
+    known = {clip: file for clip, file in stored.items() if not file.recorded}
+    _refuse_another_folder(study, folder, known, files)
+    from_study = Path(os.path.relpath(folder, home) if folder.drive == home.drive else folder)
+    study.settings.video_folder = {"from_study": from_study.as_posix(), "absolute": str(folder)}
+    now = {
+        clip: file
+        for clip, file in files.items()
+        if ("content", file.content) not in withdrawn and (clip in known or clip not in stored)
+    }
+    new = {c: f for c, f in now.items() if c not in known or known[c].content != f.content}
+    if gone := _left_behind(known, now, new):
+        coded = footage.coded_contents(study)
+        now |= {clip: f._replace(stamp="") for clip, f in gone.items() if f.content in coded}
+    changed = {clip: file for clip, file in now.items() if known.get(clip) != file}
+    footage.store_files(study, changed, known.keys() - now.keys())
 
 
 def add_recording(study: Study, clip: str) -> None:
     """Take in a file that now lies in the study's own folder of recordings."""
     path = study.folder / RECORDINGS / clip
-    study.db.execute(
-        "REPLACE INTO files VALUES (?, 1, ?, ?)", (clip, stamp_of(path), content_of(path))
-    )
+    footage.store_files(study, {clip: File(True, stamp_of(path), content_of(path))})
 
 
 def content_of(path: Path) -> str | None:
@@ -123,27 +130,34 @@ def size_in(stamp: str) -> int:
     return int(stamp.partition(" ")[0])
 
 
+def _left_behind(
+    known: dict[str, File], now: dict[str, File], new: dict[str, File]
+) -> dict[str, File]:
+    """Return the known files that cannot be read `now`, nor are `new` by another name or suffix."""
+    contents = {file.content for file in new.values()}
+    stems = {clip.rpartition(".")[0] for clip, file in new.items() if file.content}
+    return {
+        clip: file
+        for clip, file in known.items()
+        if not (clip in now and now[clip].content)
+        and file.content not in contents
+        and clip.rpartition(".")[0] not in stems
+    }
+
+
 def _refuse_another_folder(
-    study: Study, folder: Path, files: dict[str, tuple[str, str | None]]
+    study: Study, folder: Path, known: dict[str, File], files: dict[str, File]
 ) -> None:
     """The videos may move or be converted. A folder that leaves most of them behind is a slip."""
     before = video_folder(study)
     if before is None or before.resolve() == folder:
         return
-    contents = {content for _, content in files.values()}
-    stems = {PurePosixPath(clip).with_suffix("") for clip in files}
-    known = study.db.execute("SELECT clip, content FROM files WHERE NOT recorded").fetchall()
-    n_left = sum(
-        content not in contents
-        and PurePosixPath(clip).with_suffix("") not in stems
-        and (before / clip).exists()
-        for clip, content in known
-    )
+    n_left = sum((before / clip).exists() for clip in _left_behind(known, files, files))
     if n_left > len(known) / 2:
         raise InputError(
             f"The study's videos are in {before}, and {folder} lacks {n_left:,} of those "
             f"{len(known):,}. A study has one video folder: to add videos, put them in it or give "
-            "a folder that holds both. To drop the earlier ones, rename their folder first."
+            "a folder that holds both."
         )
 
 

@@ -10,7 +10,6 @@ A route refuses by raising ``HTTPException(status, message)``, or ``InputError``
 """
 
 import logging
-import sqlite3
 from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
@@ -18,11 +17,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from whichside.errors import InputError
-from whichside.study.store import explain_fault
+from whichside.study.store.faults import STORE_FAULTS, explain_fault
 from whichside.web.guard import Access, Guard, error_response
 from whichside.web.pages import static_file
-
-_STORAGE_FAULTS = (sqlite3.OperationalError, OSError)
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +36,7 @@ def create_app(access: Access, open_paths: Mapping[str, int] | None = None) -> F
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, access=access, open_paths=open_paths or {})
-    for kind in (HTTPException, RequestValidationError, InputError, *_STORAGE_FAULTS, Exception):
+    for kind in (HTTPException, RequestValidationError, InputError, *STORE_FAULTS, Exception):
         app.add_exception_handler(kind, _explain)
     app.add_api_route("/static/{name:path}", static_file, include_in_schema=False)
     return app
@@ -56,7 +53,7 @@ async def _explain(request: Request, error: Exception) -> Response:
             return error_response(request, 422, "; ".join(faults))
         case InputError():
             return error_response(request, 400, str(error))
-        case sqlite3.OperationalError() | OSError():
+        case _ if isinstance(error, STORE_FAULTS):
             _log.warning("A request was refused. %s", message := explain_fault(error))
             return error_response(request, 507, message)
         case _:

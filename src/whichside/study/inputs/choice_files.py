@@ -9,12 +9,12 @@ from pathlib import Path
 from whichside.errors import InputError
 from whichside.study.inputs import experiment_logs
 from whichside.study.inputs.fields import Fields
-from whichside.study.inputs.mappings import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.study.inputs.wide import unpivot
-from whichside.study.merge.choices import Choice
+from whichside.study.store.choices import Choice
+from whichside.study.store.withdrawn import Withdrawn
 from whichside.study.trial_look import TrialLook
-from whichside.study.withdrawal.withdrawn import Withdrawn
 from whichside.tables.cells import Cells, read_cells
+from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.tables.sheets import table_files
 
 _ANSWERS = ("choice", "on_target")
@@ -111,6 +111,11 @@ class _Reader:
 
     def _add_rows(self, cells: Cells) -> None:
         fields = Fields(cells, self.result.problems, self.result.notes)
+        if True in (marked := fields.flags("exclude")):
+            self.result.problems.append(
+                f"{cells.place(marked.index(True))}: 'exclude' counts only in the trials table; "
+                "move it there or use 'whichside exclude', and give --column choices:exclude="
+            )
         is_binary = set(fields.texts("choice")) <= {"0", "1", ""}
         rows = zip(
             *(fields.names("participant"), fields.names("task"), fields.trials()),

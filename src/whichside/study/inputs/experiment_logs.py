@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from whichside.study.inputs.fields import SIDES, spelled
-from whichside.study.inputs.mappings import Mappings, united
-from whichside.study.keys import Key, key_of
-from whichside.study.withdrawal.withdrawn import names_in
 from whichside.tables.cells import Cells
+from whichside.tables.keys import Key, key_of
+from whichside.tables.mapping import Mappings, united
+from whichside.tables.names import names_in
 from whichside.tables.spellings import is_missing
 
 MARKERS = ("trial_type", "trial_index", "time_elapsed", "expName", "psychopyVersion")

@@ -12,8 +12,8 @@ from pathlib import PurePosixPath
 from whichside.errors import InputError
 from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.study.inputs.fields import SIDES
-from whichside.study.inputs.mappings import Mappings, field_name
 from whichside.tables.cells import Cells
+from whichside.tables.mapping import Mappings, field_name
 from whichside.tables.spellings import FLAGS
 
 MAX_PARTS = 12

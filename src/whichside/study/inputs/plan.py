@@ -1,7 +1,5 @@
 """Read a trials table: who did what in each clip or window."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -9,9 +7,10 @@ from whichside.errors import InputError
 from whichside.gaze.codes import Settings, Window
 from whichside.study.inputs import experiment_logs
 from whichside.study.inputs.fields import Fields
-from whichside.study.inputs.mappings import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.study.inputs.wide import tasks_in_header, unpivot
+from whichside.study.store.trials import Trial
 from whichside.tables.cells import Cells, read_cells
+from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.tables.sheets import table_files
 from whichside.tables.spellings import name_key
 
@@ -25,25 +24,8 @@ _ALSO_CALLED = {
     "end_ms": ("end", "ends", "endsec", "endtime", "endtimems", "windowend", "stop", "stopms"),
     "known_side": ("known", "calibrationside"),
     "analyse": ("analysed", "analysis", "include"),
+    "exclude": ("exclusion", "drop", "dropped", "omit", "discard"),
 }
-
-
-@dataclass(slots=True)
-class Trial:
-    """A row of the trials table. Sides are "left" or "right" on the participant's screen."""
-
-    clip: str
-    start_ms: float | None = None
-    end_ms: float | None = None
-    participant: str = ""
-    task: str = ""
-    trial: str = ""
-    target_side: str | None = None
-    mirrored: bool | None = None
-    known_side: str | None = None
-    analyse: bool = True
-    extra: Mapping[str, str] = field(default_factory=dict)
-    place: str = ""  # file and row, for messages
 
 
 def read_trials(
@@ -82,6 +64,8 @@ def trials_in(
             map(_is_analysed, fields.flags("analyse"), targets, known),
             extras or [{}] * len(cells.rows),
             places or cells.places(),
+            *(fields.numbers("offset_ms"), fields.numbers("marker_ms")),
+            map(bool, fields.flags("exclude")),
         )
     )
     problems += [f"{trial.place}: {fault}" for trial in trials if (fault := _fault(trial))]

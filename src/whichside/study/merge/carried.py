@@ -1,7 +1,7 @@
 """The further columns of the trials and choices tables, which go along for models to use."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from whichside.study.merge.join import Pair
 from whichside.tables.spellings import are_numbers, is_missing, name_key, read_numbers
@@ -45,8 +45,9 @@ def _columns(extras: list[str]) -> dict[str, list[Value]]:
 def _typed(name: str, cells: list[str]) -> list[Value]:
     present = {text: text for text in set(cells) if not is_missing(text)}
     numbers = read_numbers(present, name) if are_numbers(present, name) else {}
-    values: Mapping[str, Value] = numbers if len(numbers) == len(present) else present
-    return list(map(values.get, cells))
+    if len(numbers) == len(present):
+        return list(map(numbers.get, cells))
+    return [text or None for text in cells]  # among words, "NA" may be a level
 
 
 def _fill_in(columns: dict[str, list[Value]], pairs: Sequence[Pair], given: list[bool]) -> None:

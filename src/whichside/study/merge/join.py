@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from whichside.study.exclusions import Exclusions
-from whichside.study.keys import Key, NearMatches, describe, key_of, natural_order
-from whichside.study.merge.choices import Choice
+from whichside.study.store.choices import Choice
+from whichside.study.store.exclusions import Exclusions
 from whichside.study.trial_look import TrialLook
+from whichside.tables.keys import Key, NearMatches, describe, key_of, natural_order
 
 AMBIGUOUS = "tables conflict"
 

@@ -13,29 +13,17 @@ from whichside.modelling.agreement import (
     onset_differences,
 )
 from whichside.modelling.intervals import Interval, exact_limits
-from whichside.study.review.human_codes import (
-    CANT_TELL,
-    MACHINE,
-    Answer,
-    HumanCode,
-    by_segment,
-    standing_codes,
-)
-from whichside.study.review.sampling import (
-    CodedClip,
-    Sampling,
-    audit_sample,
-    distinct,
-    trial_windows,
-)
-from whichside.study.review.verdicts import is_disputed, verdict_of
+from whichside.sides import IMAGE_SIDES
+from whichside.study.review.sampling import CodedClip, audit_sample, distinct, trial_windows
 from whichside.study.store import Study
+from whichside.study.store.human_codes import UNUSABLE, Answer, HumanCode, standing_codes
+from whichside.study.store.settings import Sampling
+from whichside.study.verdicts import MACHINE, by_segment, is_disputed, verdict_of
 
 if TYPE_CHECKING:
-    from whichside.study.formats.hand_codes import HandCode
+    from whichside.formats.hand_codes import HandCode
 
-SIDES = ("image_left", "image_right")
-LOOKS = (*SIDES, "none", CANT_TELL)
+LOOKS = (*IMAGE_SIDES, "none", UNUSABLE)
 
 type _Codes = dict[CodedClip, Answer]
 
@@ -86,9 +74,9 @@ def study_agreement(study: Study, hand_codes: "Sequence[HandCode]" = ()) -> Stud
     Two people are compared also where the machine could not read the video.
     """
     with study.transaction(write=False):
-        windows, sampling = trial_windows(study), Sampling.of(study)
+        windows, sampling = trial_windows(study), study.settings.review
         clips = distinct(clip for clip in windows if clip.status != "unusable")
-        codes = [code for code in standing_codes(study) if code.segment in clips]
+        codes = [code for code in standing_codes(study, kind="look") if code.segment in clips]
     answers = [code for code in codes if not code.adjudication]
     people: dict[str, _Codes] = {}
     for code in answers:
@@ -135,7 +123,9 @@ def _pair(first_name: str, first: _Codes, second_name: str, second: _Codes) -> P
     if (overall := _agreement(both)) is None:
         return None
     counts = Counter((each.first.look, each.second.look) for each in both)
-    sideways = [each for each in both if each.first.look in SIDES and each.second.look in SIDES]
+    sideways = [
+        each for each in both if each.first.look in IMAGE_SIDES and each.second.look in IMAGE_SIDES
+    ]
     differences_ms = [
         b.onset_ms - a.onset_ms
         for _, a, b in sideways
@@ -168,7 +158,7 @@ def _audit(clips: list[CodedClip], given: dict[int, list[HumanCode]], sampling: 
     looks = [
         (clip.look, _best_look(given[clip.segment])) for clip in drawn if clip.segment in given
     ]
-    judged = [(machine, human) for machine, human in looks if human != CANT_TELL]
+    judged = [(machine, human) for machine, human in looks if human != UNUSABLE]
     errors = [(machine, human) for machine, human in judged if machine != human]
     return Audit(
         n_auto=sum(clip.status == "auto" for clip in clips),
@@ -177,7 +167,9 @@ def _audit(clips: list[CodedClip], given: dict[int, list[HumanCode]], sampling: 
         n_cant_tell=len(looks) - len(judged),
         n=len(judged),
         errors=len(errors),
-        wrong_side=sum(machine in SIDES and human in SIDES for machine, human in errors),
+        wrong_side=sum(
+            machine in IMAGE_SIDES and human in IMAGE_SIDES for machine, human in errors
+        ),
         error_rate=len(errors) / len(judged) if judged else None,
         interval=exact_limits(len(errors), len(judged)) if judged else None,
     )
@@ -185,4 +177,4 @@ def _audit(clips: list[CodedClip], given: dict[int, list[HumanCode]], sampling: 
 
 def _best_look(codes: list[HumanCode]) -> str:
     """While coders disagree the first one's answer is used: dropping hard clips would flatter."""
-    return verdict_of(codes).look or codes[0].answer.look
+    return str((verdict_of(codes) or codes[0].answer).look)

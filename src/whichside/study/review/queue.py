@@ -4,24 +4,19 @@ from collections import deque
 from dataclasses import dataclass
 from enum import StrEnum
 
-from whichside.study.review.human_codes import (
-    Answer,
-    HumanCode,
-    add_code,
-    by_segment,
-    standing_codes,
-)
 from whichside.study.review.sampling import (
     CodedClip,
-    Sampling,
     audit_sample,
     coded_windows,
     distinct,
     second_coder_sample,
     shuffled,
 )
-from whichside.study.review.verdicts import is_disputed
 from whichside.study.store import Study
+from whichside.study.store.footage import clips_of
+from whichside.study.store.human_codes import Answer, HumanCode, add_code, standing_codes
+from whichside.study.store.settings import Sampling
+from whichside.study.verdicts import by_segment, is_disputed
 
 
 class Queue(StrEnum):
@@ -69,8 +64,10 @@ class ReviewQueue:
         """Take in whatever other commands have done to the study."""
         with self.study.transaction(write=False):
             clips = distinct(coded_windows(self.study))
-            codes = [code for code in standing_codes(self.study) if code.segment in clips]
-            sampling = Sampling.of(self.study)
+            codes = [
+                code for code in standing_codes(self.study, kind="look") if code.segment in clips
+            ]
+            sampling = self.study.settings.review
         given = by_segment(codes)
         self._answered = {
             code.segment: (clips[code.segment], code.answer) for code in codes if self._is_own(code)
@@ -87,22 +84,19 @@ class ReviewQueue:
         ready: list[CodedClip] = []
         while self._waiting and len(ready) < count:
             clip = self._waiting.popleft()
-            if self.is_in_study(clip) and self._needs_answer(
-                standing_codes(self.study, clip.segment)
-            ):
+            if self.is_in_study(clip) and self._needs_answer(self._codes(clip)):
                 ready.append(clip)
         self._waiting.extendleft(reversed(ready))
         return ready
 
     def is_in_study(self, clip: CodedClip) -> bool:
-        query = "SELECT 1 FROM trials WHERE segment = ?"
-        return bool(self.study.db.execute(query, (clip.segment,)).fetchall())
+        return bool(clips_of(self.study, clip.segment))
 
     def answers_to_weigh(self, clip: CodedClip) -> list[HumanCode]:
         """Return the coders' answers for an adjudicator, and nothing for anyone else."""
         if not self.assignment.adjudicating:
             return []
-        return [code for code in standing_codes(self.study, clip.segment) if not code.adjudication]
+        return [code for code in self._codes(clip) if not code.adjudication]
 
     def answer(self, clip: CodedClip, answer: Answer) -> None:
         """Store an answer; it is on disk when this returns."""
@@ -120,7 +114,7 @@ class ReviewQueue:
             return None
         clip, answer = next(reversed(self._answered.values()))
         with self.study.transaction():
-            closed = any(code.adjudication for code in standing_codes(self.study, clip.segment))
+            closed = any(code.adjudication for code in self._codes(clip))
             if closed and not self.assignment.adjudicating:
                 return None
             self._add(clip, None)
@@ -156,13 +150,16 @@ class ReviewQueue:
         # Whoever has adjudicated a clip has seen the others' answers, and is blind to it no more.
         return not any(code.coder == self.assignment.coder for code in codes)
 
+    def _codes(self, clip: CodedClip) -> list[HumanCode]:
+        return standing_codes(self.study, [clip.segment], "look")
+
     def _is_own(self, code: HumanCode) -> bool:
         assignment = self.assignment
         return (code.coder, code.adjudication) == (assignment.coder, assignment.adjudicating)
 
     def _add(self, clip: CodedClip, answer: Answer | None) -> None:
         coder, adjudication = self.assignment.coder, self.assignment.adjudicating
-        add_code(self.study, clip.segment, coder, answer, adjudication=adjudication)
+        add_code(self.study, clip.segment, coder, answer or "look", adjudication=adjudication)
 
     def _remove(self, clip: CodedClip) -> bool:
         place = next((i for i, c in enumerate(self._waiting) if c.segment == clip.segment), None)

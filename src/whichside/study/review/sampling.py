@@ -9,31 +9,21 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Set
-from dataclasses import asdict, dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from whichside.study.exclusions import Exclusions
+from whichside.study.looks import current_looks
 from whichside.study.store import Study
+from whichside.study.store.footage import stored_segments
+from whichside.study.store.settings import Sampling
+from whichside.study.trial_look import NOT_CODED
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """The study's settings for drawing clips."""
-
-    audit_percent: float = 10.0
-    second_percent: float = 25.0
-    seed: int = 2016
-
-    @classmethod
-    def of(cls, study: Study) -> "Sampling":
-        return cls(**study.get("review", {}))
-
-
-def change_sampling(study: Study, **changes: float | None) -> None:
+def change_sampling(study: Study, **changes: Any) -> None:
     """Store the settings that are not None."""
     if given := {name: value for name, value in changes.items() if value is not None}:
         with study.transaction():
-            study.set("review", asdict(replace(Sampling.of(study), **given)))  # type: ignore[arg-type]
+            study.settings.review = replace(study.settings.review, **given)
 
 
 class CodedClip(NamedTuple):
@@ -56,20 +46,17 @@ def coded_windows(study: Study) -> list[CodedClip]:
 
 
 def trial_windows(study: Study) -> list[CodedClip]:
-    """Return the clip of each trial that has a video and is not excluded."""
-    with study.transaction(write=False) as db:
-        exclusions = Exclusions(study)
-        rows = db.execute(
-            """SELECT s.id, content, s.start_ms, s.end_ms, clip, participant, look, onset_ms,
-                      ifnull(status, 'unusable'), task, trial
-               FROM trials t JOIN segments s ON s.id = t.segment
-               LEFT JOIN machine_codes m ON m.id = t.machine_code"""
-        ).fetchall()
-    trials = [(CodedClip(*fields), task, trial) for *fields, task, trial in rows]
+    """Return the clip of each trial that has a window and is not excluded."""
+    with study.transaction(write=False):
+        rows, segments = current_looks(study), stored_segments(study)
     return [
-        clip
-        for clip, task, trial in trials
-        if not (exclusions.all and exclusions.reason(clip.participant, task, trial))
+        CodedClip(
+            *(row.segment, segments[row.segment].content, row.start_ms, row.end_ms, row.clip),
+            *(row.participant, row.machine.look, row.machine.onset_ms),
+            "unusable" if row.machine.cause == NOT_CODED else row.machine.status,
+        )
+        for row in rows
+        if row.segment and not row.excluded
     ]
 
 

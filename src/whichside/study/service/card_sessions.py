@@ -3,21 +3,15 @@
 from dataclasses import dataclass
 
 from whichside.errors import InputError
-from whichside.study.exclusions import exclude
-from whichside.study.inputs.plan import Trial
-from whichside.study.looks import NOT_CODED, current_looks
-from whichside.study.merge.choices import store_choice
+from whichside.study.exclusions import add_exclusion
+from whichside.study.looks import current_looks
 from whichside.study.mirroring import settle_mirroring
-from whichside.study.service.runs import (
-    Conflict,
-    Run,
-    find_run,
-    run_folder,
-    stored_step,
-    stored_steps,
-)
+from whichside.study.service.runs import Conflict, find_run, run_folder
 from whichside.study.store import Study
-from whichside.study.trials import add_trials
+from whichside.study.store.choices import store_choice
+from whichside.study.store.exclusions import Exclusion
+from whichside.study.store.runs import Run, stored_step, stored_steps
+from whichside.study.store.trials import Trial, add_trials
 from whichside.tasks.cards import KNOWN_LOOK_TASK, score_prediction
 from whichside.tasks.steps import Fields, Step
 
@@ -81,7 +75,7 @@ def verdict(study: Study, key: str) -> Verdict:
         for look in current_looks(study, run.participant)
         if look.task == KNOWN_LOOK_TASK and look.trial in trials
     ]
-    if any(look.segment is None or look.cause == NOT_CODED for look in looks):
+    if any(look.is_pending for look in looks):
         return Verdict(ready=False, passed=False)
     for look in looks:
         look.declared = None
@@ -93,20 +87,9 @@ def close_attempt(study: Study, run: Run, step: Step, given: Fields) -> Fields:
     if not (given["again"] and step.shown["may_repeat"]):
         return {"skipped": step.hidden["skip"]}
     for trial in _attempt(study, run, step):
-        exclude(study, run.participant, "camera check repeated", KNOWN_LOOK_TASK, trial)
+        exclusion = Exclusion(run.participant, KNOWN_LOOK_TASK, trial, "camera check repeated")
+        add_exclusion(study, exclusion)
     return {}
-
-
-def declare_mirroring(study: Study, participant: str, mirrored: bool) -> None:
-    """Take the lab's word for one participant, setting aside the looks that speak against it."""
-    with study.transaction() as db:
-        db.execute(
-            "UPDATE trials SET mirrored = ? WHERE participant = ? AND origin = 'service'",
-            (mirrored, participant),
-        )
-        for look in current_looks(study, participant):
-            if settle_mirroring([look]).conflicts:
-                exclude(study, participant, "mirroring declared by the lab", look.task, look.trial)
 
 
 def _attempt(study: Study, run: Run, verdict_step: Step) -> list[str]:

@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from whichside.study.exclusions import Exclusions
 from whichside.study.service.card_sessions import clip_name
-from whichside.study.service.runs import (
-    Run,
-    StoredStep,
-    all_runs,
-    earnings,
-    stored_step,
-    stored_steps,
-)
+from whichside.study.service.runs import earnings
 from whichside.study.store import Study
+from whichside.study.store.exclusions import Exclusions
+from whichside.study.store.runs import Run, StoredStep, all_runs, stored_step, stored_steps
 from whichside.tasks.steps import Fields
 
 _PHASES = ("cross", "preview", "prompt", "second-cross", "cards", "blank", "move")

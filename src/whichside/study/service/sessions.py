@@ -1,22 +1,12 @@
 """Take a run through its steps. The store alone knows the place, so any request can be repeated."""
 
-import json
 from dataclasses import dataclass
 
-from whichside.study.games import add_game_trial, choices_so_far
 from whichside.study.service import card_sessions
-from whichside.study.service.runs import (
-    Conflict,
-    Run,
-    earnings,
-    experiment_of,
-    find_run,
-    lay_out,
-    now,
-    stored_step,
-    stored_steps,
-)
-from whichside.study.store import Study
+from whichside.study.service.runs import Conflict, earnings, experiment_of, find_run, lay_out, now
+from whichside.study.store import Study, runs
+from whichside.study.store.games import add_game_trial, choices_so_far
+from whichside.study.store.runs import Run, stored_step, stored_steps
 from whichside.tasks import hide_and_seek
 from whichside.tasks.steps import Fields, Step, check_answer
 
@@ -34,18 +24,15 @@ class State:
 
 def resume(study: Study, key: str) -> State:
     """The current step, for a page that has been opened or interrupted."""
-    with study.transaction() as db:
+    with study.transaction():
         run = find_run(study, key)
-        db.execute(
-            "UPDATE steps SET resumed = resumed + 1 WHERE run = ? AND number = ?",
-            (run.id, run.position),
-        )
+        runs.count_resumption(study, run)
         return _state(study, run)
 
 
 def answer(study: Study, key: str, number: int, given: Fields) -> State:
     """Store the answer to the current step and move on. A repeated answer changes nothing."""
-    with study.transaction() as db:
+    with study.transaction():
         run = find_run(study, key)
         if number < run.position:
             return _state(study, run)
@@ -56,10 +43,7 @@ def answer(study: Study, key: str, number: int, given: Fields) -> State:
         step = stored_step(study, run, number).step
         given = check_answer(step, given)
         outcome = _apply(study, run, step, given)
-        db.execute(
-            "UPDATE steps SET answer = ?, outcome = ? WHERE run = ? AND number = ?",
-            (json.dumps(given), json.dumps(outcome), run.id, number),
-        )
+        runs.update_step(study, run, answer=given, outcome=outcome)
         return _view(study, run, _advance(study, run, outcome), outcome)
 
 
@@ -97,15 +81,9 @@ def _advance(study: Study, run: Run, outcome: Fields) -> Step:
     if step.kind == "trial":
         history = choices_so_far(study, run.participant, step.hidden["game"])
         hidden = step.hidden | {"opponent_choice": hide_and_seek.opponent_choice(step, *history)}
-        study.db.execute(
-            "UPDATE steps SET hidden = ? WHERE run = ? AND number = ?",
-            (json.dumps(hidden), run.id, run.position),
-        )
+        runs.update_step(study, run, hidden=hidden)
     run.finished = now() if step.kind == "debriefing" else None
-    study.db.execute(
-        "UPDATE runs SET position = ?, n_asked = ?, n_correct = ?, finished = ? WHERE id = ?",
-        (run.position, run.n_asked, run.n_correct, run.finished, run.id),
-    )
+    runs.save_progress(study, run)
     return step
 
 

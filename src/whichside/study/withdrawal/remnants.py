@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from whichside import files
 from whichside.gaze.codes import VIDEO_SUFFIXES
-from whichside.study.store import FILE_NAME
+from whichside.study.store.faults import FILE_NAME
 from whichside.study.videos import RECORDINGS
-from whichside.study.withdrawal.withdrawn import name_pattern
 
 REPORT_FILE, FIGURES_FOLDER = "report.html", "figures"
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -18,15 +18,15 @@ MAX_SEARCHED_MB = 200  # a larger file in the study's folder is not a table
 
 
 def delete_derived(folder: Path, participant: str, clips: Iterable[str]) -> list[Path]:
-    """Delete the report, eye traces of the `clips`, and files that a crash has left half-written.
+    """Delete the report, its figures and eye traces of the `clips`, where whichside wrote them.
 
-    Return the report's files.
+    Files that a crash has left half-written go too. Return the report's files.
     """
-    figures = [p for p in (folder / FIGURES_FOLDER).glob("*") if p.suffix in (".svg", ".png")]
-    reports = [path for path in (folder / REPORT_FILE, *figures) if path.is_file()]
-    for path in (*reports, *_traces(folder, clips)):
-        path.unlink(missing_ok=True)
-    for path in folder.rglob(".*.part"):
+    reports = [folder / REPORT_FILE, *(folder / FIGURES_FOLDER).glob("*")]
+    reports = list(filter(files.remove, reports))
+    for path in _traces(folder, clips):
+        files.remove(path)
+    for path in folder.rglob(".*.????????.part"):
         with suppress(FileNotFoundError, IsADirectoryError):
             is_fresh = time.time() - path.stat().st_mtime < UPLOAD_S
             is_arriving = is_fresh and path.is_relative_to(folder / RECORDINGS)
@@ -35,30 +35,27 @@ def delete_derived(folder: Path, participant: str, clips: Iterable[str]) -> list
     return reports
 
 
-def files_to_check(folder: Path, names: set[str], known_videos: Iterable[Path]) -> list[Path]:
+def files_to_check(folder: Path, name: re.Pattern[str], known: Iterable[Path]) -> list[Path]:
     """Return the files that spell out a name, in their path or text, and all pictures.
 
     A picture cannot be searched, and one that `whichside trace` drew shows someone's eyes.
     """
-    form = name_pattern(names)
-    known = {path.resolve() for path in known_videos}
+    known_videos = {path.resolve() for path in known}
 
     def may_hold_them(path: Path) -> bool:
-        suffix = path.suffix.lower()
-        if suffix in PICTURE_SUFFIXES or form is None:
-            return suffix in PICTURE_SUFFIXES
-        if form.search(path.relative_to(folder).as_posix()):
-            return path.resolve() not in known
+        if (suffix := path.suffix.lower()) in PICTURE_SUFFIXES:
+            return True
+        if name.search(path.relative_to(folder).as_posix()):
+            return path.resolve() not in known_videos
         try:
             if suffix in VIDEO_SUFFIXES or path.stat().st_size > MAX_SEARCHED_MB * 10**6:
                 return False
-            text = path.read_bytes().decode(errors="replace")
+            return bool(name.search(path.read_bytes().decode(errors="replace")))
         except FileNotFoundError:  # a scratch file of a running service
             return False
-        return any(name in text for name in names) and bool(form.search(text))
 
-    files = (p for p in folder.rglob("*") if p.is_file() and not p.name.startswith(FILE_NAME))
-    return sorted(filter(may_hold_them, files))
+    found = (p for p in folder.rglob("*") if p.is_file() and p.parent.name != files.RECEIPTS)
+    return sorted(p for p in found if not p.name.startswith(FILE_NAME) and may_hold_them(p))
 
 
 def _traces(folder: Path, clips: Iterable[str]) -> list[Path]:

@@ -9,7 +9,7 @@ from whichside.tasks.steps import Strict
 
 # Spelt out, not aliased, so that the schema lists the values beside each field.
 Side = Literal["left", "right"]
-Place = Literal["centre", "image_left", "image_right"]
+Place = Literal["centre", "image_left", "image_right", "away", "unseen"]
 
 
 class PostedClip(Strict):

@@ -10,10 +10,9 @@ from fastapi import APIRouter, Form, HTTPException, Path, Query, Request, Respon
 from fastapi.routing import APIRoute
 
 from whichside.gaze.codes import VIDEO_SUFFIXES
-from whichside.study.inputs.plan import Trial
-from whichside.study.looks import NOT_CODED
 from whichside.study.service import uploads
 from whichside.study.service.runs import create_run
+from whichside.study.store.trials import Trial
 from whichside.web.api.models import CodedClip, Link, PostedClip, Refusal, WantedLink
 from whichside.web.guard import same_token
 from whichside.web.service.context import Service
@@ -73,11 +72,12 @@ def api_router(service: Service) -> APIRouter:
     ) -> CodedClip:
         """A code can change later: a person's outranks the machine's."""
         give_up_s = time.monotonic() + wait
-        while time.monotonic() < give_up_s and await service.read(uploads.is_pending, clip_id):
-            await asyncio.sleep(POLL_S)
         look = await service.read(uploads.look_of, clip_id)
+        while time.monotonic() < give_up_s and look.is_pending:
+            await asyncio.sleep(POLL_S)
+            look = await service.read(uploads.look_of, clip_id)
         fields = {name: getattr(look, name) for name in CodedClip.model_fields if name != "id"}
-        if look.segment is None or look.cause == NOT_CODED:
+        if look.is_pending:
             fields |= {"status": "pending", "reason": service.background.faults.get("code", "")}
         return CodedClip(id=clip_id, **fields)
 

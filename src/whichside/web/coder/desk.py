@@ -10,13 +10,12 @@ from starlette.exceptions import HTTPException
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Window
-from whichside.study.machine import coder_settings
-from whichside.study.review.gaze_follower import GazeFollower
-from whichside.study.review.human_codes import Answer, note_whole_picture
+from whichside.study.review.follower import Follower
 from whichside.study.review.queue import Assignment, ReviewQueue
 from whichside.study.review.sampling import CodedClip
 from whichside.study.store import Study
-from whichside.study.videos import is_unchanged, video_paths
+from whichside.study.store.human_codes import Answer, note_whole_picture
+from whichside.study.videos import video_of
 
 CLIPS_AHEAD = 3  # the page holds the frames of these and of the one on show; the server holds none
 
@@ -28,14 +27,13 @@ _log = logging.getLogger(__name__)
 class Desk:
     """Stands between a queue and the page, which knows each clip only by a random ticket."""
 
-    def __init__(self, folder: Path, assignment: Assignment, follower: GazeFollower) -> None:
+    def __init__(self, folder: Path, assignment: Assignment, follower: Follower) -> None:
         self._study = Study.open(folder)
         self._queue = ReviewQueue(self._study, assignment)
         self._follower = follower
         self._lock = threading.Lock()
         self._tickets: dict[int, str] = {}  # by segment, until it is answered
         self._clips: dict[str, CodedClip] = {}
-        self._paths: dict[str, Path] = {}
         follower.catch_up(self._study)  # the last sitting may have been killed
 
     def close(self) -> None:
@@ -69,7 +67,7 @@ class Desk:
             if undone is None:
                 return state | {"undone": None}
             clip, answer = undone
-            return state | {"undone": {"id": self._tickets.get(clip.segment), **answer._asdict()}}
+            return state | {"undone": {"id": self._tickets.get(clip.segment), **_said(answer)}}
 
     def postpone(self, ticket: str) -> State:
         with self._lock:
@@ -82,7 +80,7 @@ class Desk:
 
         with self._lock:
             clip = self._clip(ticket)
-            span_ms, path = self._span_ms(clip), self._path(clip)
+            span_ms, path = self._span_ms(clip), video_of(self._study, clip.segment)
             if whole:
                 note_whole_picture(self._study, clip.segment, self._queue.assignment.coder)
         try:
@@ -109,7 +107,7 @@ class Desk:
         ticket = self._tickets.setdefault(clip.segment, secrets.token_hex(12))
         self._clips[ticket] = clip
         codes = self._queue.answers_to_weigh(clip)
-        return {"id": ticket, "given": [{"coder": c.coder, **c.answer._asdict()} for c in codes]}
+        return {"id": ticket, "given": [{"coder": c.coder, **_said(c.answer)} for c in codes]}
 
     def _clip(self, ticket: str) -> CodedClip:
         if ticket not in self._clips or not self._queue.is_in_study(self._clips[ticket]):
@@ -117,16 +115,8 @@ class Desk:
         return self._clips[ticket]
 
     def _span_ms(self, clip: CodedClip) -> tuple[float, float]:
-        return Window(clip.start_ms, clip.end_ms).span_ms(coder_settings(self._study))
+        return Window(clip.start_ms, clip.end_ms).span_ms(self._study.settings.coding)
 
-    def _path(self, clip: CodedClip) -> Path | None:
-        """Return the clip's file if it is still in the study and still holds what was coded."""
-        found = self._study.db.execute(
-            "SELECT clip FROM trials WHERE segment = ?", (clip.segment,)
-        ).fetchall()
-        for (name,) in found:
-            if name not in self._paths:
-                self._paths = video_paths(self._study)
-            if name in self._paths and is_unchanged(self._study, name, self._paths[name]):
-                return self._paths[name]
-        return None
+
+def _said(answer: Answer) -> State:
+    return answer._asdict() | {"returned": answer.ending == "centre"}

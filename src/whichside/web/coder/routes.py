@@ -11,16 +11,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, FastAPI, Response
 from pydantic import BaseModel, Field
 
-from whichside.gaze.codes import RULES
-from whichside.study.machine import coder_settings
-from whichside.study.review.gaze_follower import GazeFollower
-from whichside.study.review.human_codes import MAX_NAME_CHARS, MAX_NOTE_CHARS, Answer, coder_name
+from whichside.looks.rules import RULES
+from whichside.study.review.follower import Follower
 from whichside.study.review.queue import Assignment, Queue
 from whichside.study.store import Study
+from whichside.study.store.human_codes import Answer
+from whichside.study.verdicts import MAX_NAME_CHARS, coder_name
 from whichside.web.coder.desk import Desk, State
 from whichside.web.pages import page
 
 type Layout = Literal["standard", "peyecoder"]
+
+MAX_NOTE_CHARS = 1000
 
 _QUEUE_DESCRIPTIONS = {
     Queue.DOUBTFUL: "The doubtful ones, mixed with a random check of the rest",
@@ -40,7 +42,9 @@ class _AnswerBody(BaseModel):
         """Only a look to a side has an onset or a landing."""
         if self.look in ("none", "unusable"):
             return Answer(self.look, note=self.note.strip())
-        return Answer(self.look, self.onset_ms, self.returned, self.note.strip())
+        return Answer(
+            self.look, self.onset_ms, "centre" if self.returned else "side", self.note.strip()
+        )
 
 
 class _Office:
@@ -53,7 +57,7 @@ class _Office:
 
     @asynccontextmanager
     async def lifespan(self, _: FastAPI) -> AsyncIterator[None]:
-        self._follower = GazeFollower(self._folder)
+        self._follower = Follower(self._folder)
         if self._only:  # a coder is about to come, so load the decoder while their browser starts
             reels = "whichside.web.coder.reels"
             threading.Thread(target=importlib.import_module, args=(reels,), daemon=True).start()
@@ -122,7 +126,7 @@ def _coding_page(folder: Path, assignment: Assignment, layout: Layout) -> Respon
             "coder/templates/coding.html",
             coder=coder_name(study, assignment.coder),
             adjudicating=assignment.adjudicating,
-            rule=RULES[coder_settings(study).rule],
+            rule=RULES[study.settings.coding.rule],
             layout=layout,
             max_note_chars=MAX_NOTE_CHARS,
         )

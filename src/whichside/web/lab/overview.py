@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from whichside.errors import InputError
-from whichside.study.exclusions import Exclusions
+from whichside.study.copies import ROUNDS_FILE, RUNS_FILE
 from whichside.study.games import GAMES_FILE
-from whichside.study.looks import NOT_CODED
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
-from whichside.study.service.run_tables import ROUNDS_FILE, RUNS_FILE
-from whichside.study.service.runs import Run, all_runs, earnings, experiments_folder
+from whichside.study.service.runs import earnings, experiments_folder
 from whichside.study.store import GAZE_FILE, Study
-from whichside.study.trial_look import TrialLook
+from whichside.study.store.exclusions import Exclusions
+from whichside.study.store.runs import Run, all_runs
+from whichside.study.trial_look import NOT_CODED, TrialLook
 from whichside.tasks.cards import CardGame
 from whichside.tasks.experiments import TITLES, Experiment, ExperimentName, read_experiment
 

@@ -8,9 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from whichside.errors import InputError
 from whichside.study.service import uploads
-from whichside.study.service.card_sessions import declare_mirroring
 from whichside.study.service.runs import EXPERIMENTS, create_run, free_names
 from whichside.study.store import Study
+from whichside.study.store.trials import declare_mirroring
 from whichside.tasks.experiments import ExperimentName
 from whichside.web.lab.overview import FILES, overview
 from whichside.web.pages import page

@@ -14,6 +14,7 @@ from whichside.errors import InputError
 from whichside.study.service import card_sessions, sessions, uploads
 from whichside.study.service.runs import find_run, payments_due
 from whichside.study.store import Study
+from whichside.study.withdrawal.erasing import erase_participant
 from whichside.tasks.experiments import TITLES
 from whichside.tasks.hide_and_seek import load_opponents
 from whichside.web.pages import page
@@ -87,7 +88,7 @@ def play_router(service: Service) -> APIRouter:
 def _erase(study: Study, participant: str) -> bool:
     """Whether their data are all gone. What is left to do names files, so only the lab is told."""
     try:
-        left = uploads.erase_participant(study, participant)
+        left = erase_participant(study, participant)
     except InputError as error:
         _log.warning("A participant has withdrawn. %s", error)
         return False

@@ -53,14 +53,10 @@ class Clerk:
             return [self._attempt(errand) for errand in errands]
 
     def _attempt(self, errand: Errand) -> Any:
-        db = self._study.db
-        db.execute("SAVEPOINT errand")
         try:
-            outcome = errand(self._study)
+            with self._study.savepoint():
+                return errand(self._study)
         except Exception as error:
-            if not db.in_transaction:  # SQLite has given up the whole batch
+            if not self._study.in_transaction:  # SQLite has given up the whole batch
                 raise
-            db.execute("ROLLBACK TO errand")
-            outcome = error
-        db.execute("RELEASE errand")
-        return outcome
+            return error

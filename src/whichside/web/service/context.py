@@ -9,10 +9,12 @@ from typing import Concatenate
 
 from fastapi import FastAPI
 
-from whichside.study.games import has_games
 from whichside.study.service import uploads
-from whichside.study.service.runs import EXPERIMENTS, Run, all_runs
+from whichside.study.service.runs import EXPERIMENTS
 from whichside.study.store import Study
+from whichside.study.store.games import has_games
+from whichside.study.store.runs import Run, all_runs
+from whichside.study.store.trials import count_trials
 from whichside.tasks.settings import copy_defaults
 from whichside.web.guard import Access
 from whichside.web.service.background import Background
@@ -34,7 +36,7 @@ class Service:
     async def lifespan(self, _: FastAPI) -> AsyncIterator[None]:
         """Take up whatever the last run of the service left undone."""
         uploads.clear_incoming(self.folder)
-        if uploads.has_recordings(self._study):
+        if count_trials(self._study, "service"):
             self.background.ask("code")
         if has_games(self._study) or all_runs(self._study):
             self.background.ask("tables")

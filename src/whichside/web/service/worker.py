@@ -6,14 +6,15 @@ So it never outlives the service for long, even if that is killed.
 import json
 import os
 import signal
-import sqlite3
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
 from whichside.errors import InputError
-from whichside.study.store import Study, explain_fault
+from whichside.study.copies import LOOK_FILES, RUN_FILES, refresh_files
+from whichside.study.store import Study
+from whichside.study.store.faults import STORE_FAULTS, explain_fault
 
 # For the processes that do the coding, so that a game's page and its moves come first. This one
 # keeps its priority: starved while it held the store's lock, it would hold up every move.
@@ -23,45 +24,26 @@ NICENESS = 10
 def _code(study: Study) -> None:
     from whichside.gaze.models import ensure_models
     from whichside.parallel import Workers
-    from whichside.study.batch import code_pending
+    from whichside.study.coding import track_pending
 
     ensure_models()  # also with nothing to code, so that a fault shows before anyone has played
-    code_pending(study, Workers(jobs=1))
+    track_pending(study, Workers(jobs=1))
 
 
-def _responses(study: Study) -> None:
-    """One participant's unsettled mirroring empties their own gaze, and holds up nobody else."""
-    from whichside.study.derived import refresh_responses
-    from whichside.study.merge.responses import write_responses
-
-    if study.db.execute("SELECT 1 FROM trials WHERE origin = 'service' AND analyse").fetchone():
-        write_responses(study, lenient=True)
-    else:
-        refresh_responses(study)
-
-
-def _tables(study: Study) -> None:
-    from whichside.study.service.run_tables import write_run_tables
-
-    write_run_tables(study)
-
-
-_CHORES: dict[str, Callable[[Study], None]] = {
+_CHORES: dict[str, Callable[[Study], object]] = {
     "code": _code,
-    "responses": _responses,
-    "tables": _tables,
+    "responses": lambda study: refresh_files(study, LOOK_FILES),
+    "tables": lambda study: refresh_files(study, RUN_FILES),
 }
 
 
 def _attempt(chore: str, folder: str) -> str:
     try:
         with Study.open(folder) as study:
-            # A power cut loses nothing here that cannot be done again, so skip the disk's wait.
-            study.db.execute("PRAGMA synchronous = NORMAL")
             _CHORES[chore](study)
     except InputError as error:
         return str(error)
-    except (OSError, sqlite3.Error) as error:
+    except STORE_FAULTS as error:
         return explain_fault(error)
     except Exception as error:
         traceback.print_exc()

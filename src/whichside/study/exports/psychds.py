@@ -1,0 +1,141 @@
+"""A study as a Psych-DS data set, fit to be shared.
+
+Only the columns in `VARIABLES`, and those that the user names, ever leave the study.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import whichside
+from whichside.errors import InputError
+from whichside.files import check_free
+from whichside.study.games import game_columns
+from whichside.study.merge.responses import derive_responses
+from whichside.study.merge.scoring import LOOKING
+from whichside.study.store import Study
+from whichside.study.store.games import COLUMNS as GAMES
+from whichside.study.trial_look import TrialLook
+from whichside.tables.spellings import name_key
+from whichside.tables.writing import guard
+
+type Columns = dict[str, Sequence[Any]]
+
+DESCRIPTION_FILE = "dataset_description.json"
+VARIABLES = {
+    "participant": "The participant's code.",
+    "task": "The task or condition of the trial.",
+    "trial": "The trial's number.",
+    "measure": "Whether the row is the trial's first look (gaze) or its prediction (choice).",
+    "on_target": "1 on the target's side, 0 on the other. It is not whether a choice was right.",
+    "reason": "Why on_target or look is empty.",
+    "target_side": "The target's side of the participant's screen.",
+    "target_ms": "Milliseconds for which the eyes were on the target's side.",
+    "distractor_ms": "Milliseconds for which the eyes were on the other side.",
+    "unseen_ms": "Milliseconds in which the eyes could not be seen.",
+    "prop_target": "target_ms / (target_ms + distractor_ms).",
+    "looking_reason": "Why prop_target is empty.",
+    "known_side": "The side of the screen that a calibration trial drew the eyes to.",
+    "look": "The first sideways eye movement in the picture: image_left, image_right or none.",
+    "onset_ms": "Milliseconds from the window's start to the first frame of the look.",
+    "confidence": "The automatic coder's probability that the trial's value is right.",
+    "status": "auto (the machine was sure), human, review (not yet settled) or unusable.",
+    "start": "Where the eyes were before the look: centre, image_left or image_right.",
+    "landing": "Where the eyes were after the look: centre, image_left or image_right.",
+    "screen_side": "The side of the participant's screen that the look went towards.",
+    "condition": "The framing of the game.",
+    "opponent": "The opponent's algorithm.",
+    "role": "The participant's role in the game.",
+    "choice": "The participant's option, 0 or 1; empty on a missed trial.",
+    "opponent_choice": "The opponent's option, 0 or 1; empty on a missed trial.",
+    "game": "The game within the participant's session.",
+    "rt_ms": "The response time in milliseconds.",
+}
+RESPONSES = ("participant", "task", "trial", "measure", "on_target", "reason", *LOOKING)
+GAZE = (
+    *("participant", "task", "trial", "target_side", "known_side", "status", "reason"),
+    *("look", "onset_ms", "confidence", "start", "landing", "screen_side"),
+)
+
+
+def psychds_files(
+    study: Study, folder: Path, columns: Sequence[str], name: str | None, description: str | None
+) -> dict[Path, Columns | bytes]:
+    """Return the data set's files. What the lab added to its description stays."""
+    tables = {
+        folder / "data" / f"table-{kind}_data.csv": table
+        for kind, table in _tables(study, columns).items()
+    }
+    about = _earlier_description(folder / DESCRIPTION_FILE)
+    stated = {"name": name, "description": description}
+    about = _DEFAULTS | about | {key: text for key, text in stated.items() if text}
+    names = dict.fromkeys(guard(column) for table in tables.values() for column in table)
+    about["variableMeasured"] = _variables(list(names), about.get("variableMeasured"))
+    if strays := sorted(set(folder.glob("data/**/*_data.[ct]sv")) - tables.keys()):
+        check_free(strays)  # Psych-DS would count them as part of the data set
+    text = json.dumps(about, indent=2, ensure_ascii=False) + "\n"
+    return {**tables, folder / DESCRIPTION_FILE: text.encode()}
+
+
+def _tables(study: Study, named: Sequence[str]) -> dict[str, Columns]:
+    with study.transaction(write=False):
+        merged = derive_responses(study)
+        games = game_columns(study)
+    sources: dict[str, tuple[Mapping[str, Sequence[Any]], Sequence[str]]] = {}
+    if merged.looks or not games["participant"]:
+        sources["responses"] = (merged.checked().columns, RESPONSES)
+    if games["participant"]:
+        sources["games"] = (games, GAMES)
+    available = {name_key(name): name for table, _ in sources.values() for name in table}
+    if unknown := [name for name in named if name_key(name) not in available]:
+        raise InputError(
+            f"The study has no column {', '.join(map(repr, unknown))} to export. "
+            f"It has: {', '.join(available.values())}."
+        )
+    wanted = set(map(name_key, named))
+    tables = {
+        kind: {name: table[name] for name in table if name in usual or name_key(name) in wanted}
+        for kind, (table, usual) in sources.items()
+    }
+    if looks := [look for look in merged.looks if look.participant and not look.excluded]:
+        looks.sort(key=lambda look: (look.participant, look.task, len(look.trial), look.trial))
+        tables["gaze"] = {name: [_shared(look, name) for look in looks] for name in GAZE}
+    return tables
+
+
+def _shared(look: TrialLook, name: str) -> object:
+    """Leave out the machine's doubtful guesses, and full reasons, which can quote a file."""
+    if name == "reason":
+        return look.cause
+    doubtful = look.status == "review" and name in GAZE[GAZE.index("look") :]
+    return None if doubtful else getattr(look, name)
+
+
+def _earlier_description(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        return {**json.loads(path.read_bytes())}
+    except (TypeError, ValueError):
+        raise InputError(f"{path} is not a JSON object. Mend it, or move it away.") from None
+
+
+def _variables(names: Sequence[str], earlier: object) -> list[dict[str, Any]]:
+    """Describe every column and no other, as Psych-DS demands."""
+    entries = earlier if isinstance(earlier, list) else []
+    kept = {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
+    return [
+        {"@type": "PropertyValue", "name": name}
+        | ({"description": VARIABLES[name]} if name in VARIABLES else {})
+        | kept.get(name, {})
+        for name in names
+    ]
+
+
+_DEFAULTS = {
+    "@context": "https://schema.org/",
+    "@type": "Dataset",
+    "name": "Belief-tracking study",
+    "description": f"Trial-level data, exported by whichside {whichside.__version__}.",
+}
