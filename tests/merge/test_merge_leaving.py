@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from whichside.files import adopt, write_bytes
+from whichside.scoring.verdicts import Answer
 from whichside.study.store import Study
 from whichside.study.store.games import add_game_trial
-from whichside.study.store.human_codes import Answer
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pytest
 from looks.planted_tracks import planted_track
 
 from whichside.errors import InputError
+from whichside.scoring.verdicts import Answer
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
 from whichside.study.store.choices import store_choice
-from whichside.study.store.human_codes import Answer
 from whichside.study.store.trials import Trial, add_trials
 
 HEADER = "clip,participant,task,target_side"

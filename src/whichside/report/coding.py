@@ -9,9 +9,7 @@ from whichside.looks.known_sides import check_known_sides
 from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
-from whichside.study.looks import NO_TRACK
-from whichside.study.machine import FAILED
-from whichside.study.trial_look import TrialLook
+from whichside.scoring.trial_look import FAILED, NO_TRACK, TrialLook
 from whichside.tables.keys import natural_order
 from whichside.wording import listed, shortlist
 

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from whichside import files
 from whichside.looks.first_look import RETURNED, STRAIGHT_AHEAD
+from whichside.scoring.standing import gaze_columns
 from whichside.study.default_plan import write_default_plan
 from whichside.study.games import GAMES_FILE, game_columns
-from whichside.study.looks import gaze_columns
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
 from whichside.study.store import GAZE_FILE, Study
 from whichside.study.store.games import has_games

@@ -1,27 +1,21 @@
-"""Each trial's look as it stands, with people outranking the machine."""
+"""Each trial's look, derived from the store. Only the machine's judgements are cached."""
 
+import hashlib  # noqa: I001
+import json
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import starmap
-from operator import attrgetter
 
-from whichside.gaze.codes import Settings
-from whichside.looks.first_look import first_look, why_no_response
-from whichside.sides import screen_side
-from whichside.study.machine import add_machine_codes
-from whichside.study.mirroring import settle_mirroring
-from whichside.study.store import Study
+from whichside.looks import LOOKS_VERSION
+from whichside.scoring.standing import decide
+from whichside.scoring.trial_look import AWAITING_REVIEW, CANT_TELL, NOT_CODED  # noqa: F401, I001
+from whichside.scoring.trial_look import FAILED, FILE_MISSING, MachineCode, TrialLook
+from whichside.study.store import Study, tracks
 from whichside.study.store.exclusions import Exclusions
-from whichside.study.store.human_codes import UNUSABLE, Answer, HumanCode, standing_codes
+from whichside.study.store.human_codes import standing_codes
 from whichside.study.store.trials import declared_mirroring, linked_trials
-from whichside.study.trial_look import NOT_CODED, TrialLook
-from whichside.study.verdicts import by_segment, verdict_of, why_not_a_response
 
-GAZE_COLUMNS = (
-    *("clip", "start_ms", "end_ms", "look", "onset_ms", "confidence", "status", "reason"),
-    *("start", "landing", "screen_side", "participant", "task", "trial"),
-)
-CANT_TELL, DISAGREEMENT = "coder could not tell", "coders disagree"
-AWAITING_REVIEW, NO_TRACK = "awaiting review", "coded by an earlier version"
+_MISSING = f"{FILE_MISSING}: it is not in the video folder, or cannot be opened"
 
 
 def current_looks(study: Study, participant: str | None = None) -> list[TrialLook]:
@@ -33,63 +27,42 @@ def current_looks(study: Study, participant: str | None = None) -> list[TrialLoo
             row.excluded = exclusions.reason(row.participant, row.task, row.trial)
             row.is_vouched_for = row.participant in vouched
             row.declared = vouched.get(row.participant, row.declared)
-        add_machine_codes(study, rows)
+        _add_machine_codes(study, rows)
         segments = None if participant is None else [row.segment for row in rows]
-        codes, settings = by_segment(standing_codes(study, segments)), study.settings.coding
-    for row in rows:
-        _take_machines(row)
-        if row.segment in codes:
-            _overrule(row, codes[row.segment], settings)
-    mirroring = settle_mirroring(rows)
-    for row in rows:
-        row.mirrored = mirroring.of(row)
-        row.screen_side = screen_side(row.look, row.mirrored)
+        decide(rows, standing_codes(study, segments), study.settings.coding)
     return rows
 
 
-def gaze_columns(rows: Sequence[TrialLook]) -> dict[str, Sequence[object]]:
-    return {name: list(map(attrgetter(name), rows)) for name in GAZE_COLUMNS}
+def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
+    """Fill in `machine`. The rows must hold all of their participants' trials."""
+    settings, former = study.settings.coding, tracks.former_codes(study)
+    method = repr((LOOKS_VERSION, MachineCode._fields, settings, study.settings.count_returns))
+    sittings: dict[str | int, list[TrialLook]] = defaultdict(list)
+    for row in rows:
+        if row.track:
+            sittings[row.participant or row.id].append(row)
+        elif row.cause:
+            row.machine = MachineCode(
+                None, None, None, "unusable", row.reason or _MISSING, row.cause
+            )
+    for sitting in sittings.values():
+        for row, code in zip(sitting, json.loads(_cached(study, sitting, method)), strict=True):
+            row.machine = MachineCode._make(code)
+    for row in rows if former else ():
+        if row.segment in former and (not row.track or row.machine.cause == FAILED):
+            row.machine = MachineCode(*former[row.segment])
 
 
-def _take_machines(row: TrialLook) -> None:
-    code = row.machine
-    row.look, row.onset_ms, row.confidence, row.status, row.reason, row.cause = code[:6]
-    row.start, row.landing = code.start, code.landing
-    row.no_response = why_no_response(code.look or "none", code.start, code.landing)
-    if code.status == "unusable" or code.cause == NOT_CODED:
-        row.no_timeline = code.cause
-    elif not code.spans or code.is_timeline_doubtful:
-        row.no_timeline = AWAITING_REVIEW if code.spans else NO_TRACK
+def _cached(study: Study, sitting: list[TrialLook], method: str) -> str:
+    """The digest covers all that a judgement is made of, so no stale one is ever used."""
+    inputs = [(r.track, r.start_ms, r.end_ms, r.trusted_side) for r in sitting]
+    is_alone, first = not sitting[0].participant, sitting[0].id
+    digest = hashlib.sha256(repr((method, is_alone, inputs)).encode()).hexdigest()
+    if not (judgement := tracks.cached_judgement(study, first, digest)):
+        from whichside.scoring.machine import machine_codes  # loads NumPy
 
-
-def _overrule(row: TrialLook, codes: list[HumanCode], settings: Settings) -> None:
-    """Nothing of the machine's look is kept. A look that people state outranks their timeline's."""
-    row.look = row.onset_ms = row.confidence = row.start = row.landing = None
-    row.status, row.cause, row.no_response = "human", "", ""
-    looks = [code for code in codes if code.answer.kind == "look"]
-    timelines = [code for code in codes if code.answer.kind == "timeline"]
-    if timelines:
-        verdict = verdict_of(timelines)
-        row.human_timeline = verdict and verdict.timeline
-        row.no_timeline = "" if verdict else AWAITING_REVIEW
-    if looks and (verdict := verdict_of(looks)):
-        _take_answer(row, verdict)
-    elif row.human_timeline and not looks:
-        found = first_look(row.human_timeline, row.window.question(settings))
-        row.look, row.onset_ms = found.look, found.onset_ms
-        row.start, row.landing = found.start, found.landing
-        row.no_response = why_no_response(found.look or "none", found.start, found.landing)
-        if found.look is None:
-            row.status, row.cause = "unusable", found.cause
-    else:
-        row.status, row.cause = "review", DISAGREEMENT
-    row.reason = row.cause
-
-
-def _take_answer(row: TrialLook, answer: Answer) -> None:
-    if answer.look == UNUSABLE:
-        row.status, row.cause = "unusable", CANT_TELL
-    else:
-        row.look, row.onset_ms = answer.look, answer.onset_ms
-        row.landing = answer.ending if answer.ending in ("centre", "away") else None
-        row.no_response = why_not_a_response(answer)
+        stored = tracks.stored_tracks(study, (row.track for row in sitting))
+        own, settings = [stored[row.track] for row in sitting], study.settings
+        codes = machine_codes(sitting, own, settings.coding, settings.count_returns)
+        tracks.keep_judgement(study, first, digest, judgement := json.dumps(codes))
+    return judgement

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from whichside.errors import InputError
+from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations, Table, as_files
 from whichside.study.inputs.choice_files import read_choices
@@ -16,7 +17,6 @@ from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.study.store.choices import replace_choices, stored_choices
 from whichside.study.store.footage import uncoded_segments
 from whichside.study.store.withdrawn import Withdrawn
-from whichside.study.trial_look import NOT_CODED, TrialLook
 from whichside.study.videos import video_folder
 
 

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Settings
+from whichside.scoring.trial_look import TrialLook
 from whichside.study.looks import current_looks
 from whichside.study.store import Study
-from whichside.study.trial_look import TrialLook
 from whichside.study.videos import video_paths
 
 type Annotation = tuple[int, int, str]  # start and end in ms, and the text

@@ -11,12 +11,12 @@ from typing import Any
 import whichside
 from whichside.errors import InputError
 from whichside.files import check_free
+from whichside.scoring.trial_look import TrialLook
+from whichside.scoring.values import LOOKING
 from whichside.study.games import game_columns
 from whichside.study.merge.responses import derive_responses
-from whichside.study.merge.scoring import LOOKING
 from whichside.study.store import Study
 from whichside.study.store.games import COLUMNS as GAMES
-from whichside.study.trial_look import TrialLook
 from whichside.tables.spellings import name_key
 from whichside.tables.writing import guard
 

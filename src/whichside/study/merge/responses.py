@@ -7,31 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Settings
+from whichside.scoring.faults import table_faults
+from whichside.scoring.join import Choice, Join, join
+from whichside.scoring.mirroring import mirroring_faults
+from whichside.scoring.trial_look import NOT_CODED, TrialLook
+from whichside.scoring.values import NUMBERS, LookingWindow, response_columns
 from whichside.study.exclusions import idle_exclusions
 from whichside.study.looks import current_looks
-from whichside.study.merge.join import Join, join
-from whichside.study.merge.scoring import EXCLUDED, NUMBERS, response_columns
-from whichside.study.mirroring import mirroring_faults
 from whichside.study.plan import read_plan
 from whichside.study.store import Study, StudyOrFolder, opened
-from whichside.study.store.choices import Choice, stored_choices
+from whichside.study.store.choices import stored_choices
 from whichside.study.store.exclusions import Exclusion, Exclusions
-from whichside.study.trial_look import NOT_CODED, TrialLook
 
 if TYPE_CHECKING:
     import pandas as pd
 
 RESPONSES_FILE = "responses.csv"
-NO_TRIALS = (
-    "The study does not know whose clip is which. Give a trials table with participant, task and "
-    "target_side (--trials FILE, and --column YOURS=participant if its names differ), or a "
-    "pattern of the file names, such as --pattern '{participant}_{task}_{target_side}'."
-)
-HOW_TO_MATCH = (
-    "Names are never joined on a guess: correct them, or map them, as in --value "
-    "participant:p1=P01 or --value task:false=FB. If some people or trials really are in one "
-    "table only, give --allow-unmatched."
-)
 
 
 @dataclass(frozen=True)
@@ -120,38 +111,14 @@ def merge_rows(
 ) -> Merged:
     """Merge rows that are at hand. `problems` were found in reading, and are listed with ours."""
     exclusions, coding = Exclusions(study), study.settings.coding
-    joined = join(looks, choices, exclusions, allow_unmatched=study.settings.allow_unmatched)
-    if exclusions.all:
-        for pair in joined.pairs:
-            if exclusions.reason(pair.participant, pair.task, pair.trial):
-                pair.void = EXCLUDED
-    faults = [*_table_faults(looks, joined, problems), *mirroring_faults(looks)]
+    joined = join(looks, choices, exclusions.reason, allow_unmatched=study.settings.allow_unmatched)
+    faults = [*table_faults(looks, joined, problems), *mirroring_faults(looks)]
     try:
-        looking = read_plan(study.folder).looking
+        planned = read_plan(study.folder).looking
+        looking = LookingWindow(planned.window_ms, planned.max_unseen)
     except InputError as error:
         looking, faults = None, [*faults, str(error)]
     count_returns, idle = study.settings.count_returns, idle_exclusions(study)
     columns = response_columns(joined.pairs, coding, looking, count_returns=count_returns)
     in_force = [exclusion for exclusion in exclusions.all if exclusion not in idle]
     return Merged(columns, looks, joined, in_force, idle, coding, count_returns, faults)
-
-
-def _table_faults(looks: list[TrialLook], joined: Join, problems: Sequence[str]) -> list[str]:
-    if not any(look.participant and look.task for look in looks):
-        return [NO_TRIALS]
-    if found := [*problems, *joined.problems]:
-        listing = InputError.listing("The trials and choices cannot be merged:", _mixed(found))
-        return [f"{listing}\n{HOW_TO_MATCH}" if joined.has_unmatched else str(listing)]
-    return [] if joined.pairs else ["No trial is left to merge: 'analyse' is false for all."]
-
-
-def _mixed(problems: list[str]) -> list[str]:
-    """Put the first few of each kind first, so that a flood of one kind hides no other."""
-    seen: dict[str, int] = {}
-
-    def turn(problem: str) -> int:
-        kind = problem.partition(": ")[2].partition(" ")[0] + str("no choices" in problem)
-        seen[kind] = seen.get(kind, -1) + 1
-        return seen[kind] // 4
-
-    return sorted(problems, key=turn)

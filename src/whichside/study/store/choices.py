@@ -3,26 +3,12 @@
 import json
 from collections.abc import Iterable, Mapping
 from itertools import batched, chain
-from typing import NamedTuple
 
+from whichside.scoring.join import Choice
 from whichside.study.store import Study
 
 ROWS_PER_INSERT = 200  # twice as fast as one statement for each
 _ROW = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
-
-
-class Choice(NamedTuple):
-    """With neither `side` nor `on_target`, the participant gave no answer."""
-
-    participant: str
-    task: str
-    trial: str
-    side: str | None
-    on_target: bool | None
-    target_side: str | None
-    extra: str  # JSON
-    place: str
-    origin: str
 
 
 def store_choice(

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 from whichside.study.store import Study
 from whichside.study.store.tracks import attach_tracks
 
-FILE_MISSING = "file missing"
-
 
 class File(NamedTuple):
     """`recorded` files lie in the study's own folder. A deleted file's `stamp` is ""."""

@@ -1,49 +1,23 @@
 """People's answers. Rows are only ever added: an undo is a row with no answer."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from whichside.errors import InputError
 from whichside.gaze.codes import Settings
 from whichside.looks.timeline import Timeline
+from whichside.scoring.verdicts import UNUSABLE, Answer, HumanCode, Kind  # noqa: F401
 from whichside.study.store import Study
 
-type Kind = Literal["look", "timeline"]
-type Ending = Literal["side", "centre", "within", "away"]
-
-UNUSABLE = "unusable"  # "can't tell", in the place of a look
+MACHINE = "machine"  # its name among the coders
+MAX_NAME_CHARS = 60
 HISTORY_COLUMNS = (
     *("clip", "start_ms", "end_ms", "coder", "look", "onset_ms", "returned", "note", "saw_whole"),
     *("adjudication", "coded_at", "kind", "ending", "spans", "imported", "rule", "face"),
     "length_ms",
 )
-
-
-class Answer(NamedTuple):
-    """What a coder says of a clip: its first look, or else its whole `timeline`.
-
-    A look ends on the `side` that it moved towards, back at the `centre`, `within` the side where
-    it began, or `away`. With no look, `within` means that the eyes were held on one side.
-    """
-
-    look: str | None = None
-    onset_ms: float | None = None
-    ending: Ending = "side"
-    note: str = ""
-    timeline: Timeline | None = None
-
-    @property
-    def kind(self) -> Kind:
-        return "look" if self.timeline is None else "timeline"
-
-
-class HumanCode(NamedTuple):
-    segment: int
-    coder: str
-    answer: Answer
-    saw_whole: bool
-    adjudication: bool
-    imported: bool
 
 
 def add_code(
@@ -94,8 +68,15 @@ def note_whole_picture(study: Study, segment: int, coder: str) -> None:
     study.db.execute(query, (coder, segment))
 
 
-def coders(study: Study) -> list[str]:
-    return [name for (name,) in study.db.execute("SELECT DISTINCT coder FROM human_codes")]
+def coder_name(study: Study, typed: str) -> str:
+    """Check a name. One that the study knows in other letter case is the same person."""
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
+        raise InputError(f"A coder's name needs 1 to {MAX_NAME_CHARS} printable characters.")
+    if name.casefold() == MACHINE:
+        raise InputError(f"The name {MACHINE!r} stands for whichside's own codes; choose another.")
+    known = study.db.execute("SELECT DISTINCT coder FROM human_codes")
+    return next((other for (other,) in known if other.casefold() == name.casefold()), name)
 
 
 def standing_codes(

@@ -1,16 +1,32 @@
 """Pair each trial with its choice, and say what keeps the two tables from fitting."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from whichside.study.store.choices import Choice
-from whichside.study.store.exclusions import Exclusions
-from whichside.study.trial_look import TrialLook
+from whichside.scoring.trial_look import TrialLook
 from whichside.tables.keys import Key, NearMatches, describe, key_of, natural_order
 
-AMBIGUOUS = "tables conflict"
+AMBIGUOUS, EXCLUDED = "tables conflict", "excluded"
+
+
+type WhyExcluded = Callable[..., str]  # of a participant, and perhaps a task and a trial
+
+
+class Choice(NamedTuple):
+    """With neither `side` nor `on_target`, the participant gave no answer."""
+
+    participant: str
+    task: str
+    trial: str
+    side: str | None
+    on_target: bool | None
+    target_side: str | None
+    extra: str  # JSON
+    place: str
+    origin: str
 
 
 @dataclass(slots=True)
@@ -43,12 +59,12 @@ class Join:
 def join(
     looks: Sequence[TrialLook],
     choices: Sequence[Choice],
-    exclusions: Exclusions,
+    why_excluded: WhyExcluded,
     *,
     allow_unmatched: bool = False,
 ) -> Join:
     """Return the analysed trials in order of participant, task and trial."""
-    joiner = _Joiner(looks, exclusions, allow_unmatched)
+    joiner = _Joiner(looks, why_excluded, allow_unmatched)
     joiner.add_choices(choices)
     joiner.check_targets()
     return joiner.finish()
@@ -56,10 +72,10 @@ def join(
 
 class _Joiner:
     def __init__(
-        self, looks: Sequence[TrialLook], exclusions: Exclusions, allow_unmatched: bool
+        self, looks: Sequence[TrialLook], why_excluded: WhyExcluded, allow_unmatched: bool
     ) -> None:
         self.result = Join()
-        self.exclusions, self.allow_unmatched = exclusions, allow_unmatched
+        self.why_excluded, self.allow_unmatched = why_excluded, allow_unmatched
         self.looks = [look for look in looks if look.participant or look.origin == "table"]
         self.participants = {look.participant for look in self.looks}
         self.pairs: dict[Key, Pair] = {}
@@ -94,7 +110,7 @@ class _Joiner:
             is_known = choice.participant in self.participants
             if is_known or self.allow_unmatched:
                 self._add_loose(key, choice)
-            if not (is_known or self.exclusions.reason(choice.participant)):
+            if not (is_known or self.why_excluded(choice.participant)):
                 strangers.setdefault(choice.participant, choice)
         self._check_unplanned()
         self._check_participants(choices, strangers)
@@ -115,7 +131,7 @@ class _Joiner:
             self._attach(self.pairs[key], choice)
         elif self.allow_unmatched or choice.origin == "service":
             self.result.strays.append(choice)
-        elif not self.exclusions.reason(*choice[:3]):
+        elif not self.why_excluded(*choice[:3]):
             self.unplanned.append(choice)
 
     def _check_unplanned(self) -> None:
@@ -208,6 +224,8 @@ class _Joiner:
         for pair in pairs:
             pair.task = spelling[pair.task.casefold()]
             pair.trial = pair.trial or (pair.choice.trial if pair.choice else "")
+            if self.why_excluded(pair.participant, pair.task, pair.trial):
+                pair.void = EXCLUDED
         names = {name for pair in pairs for name in (pair.participant, pair.task, pair.trial)}
         rank = {name: at for at, name in enumerate(natural_order(names))}
         pairs.sort(key=lambda pair: (rank[pair.participant], rank[pair.task], rank[pair.trial]))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
-from whichside.study.merge.join import Pair
+from whichside.scoring.join import Pair
 from whichside.tables.spellings import are_numbers, is_missing, name_key, read_numbers
 
 type Value = str | float | None
