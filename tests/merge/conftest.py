@@ -13,12 +13,12 @@ from whichside.study.store import Study
 from whichside.study.store.human_codes import add_code
 
 TRACKS = {
-    "image_left": planted_track([(0, 0), (500, -12)]),
-    "image_right": planted_track([(0, 0), (600, 12)]),
-    "none": planted_track([(0, 0)]),
-    "return": planted_track([(0, 12), (700, 0)]),
-    "within": planted_track([(0, 24), (700, 12)]),
-    "doubtful": replace(planted_track([(0, 0), (800, 12)]), lapses=(Lapse("gap", 100, 700),)),
+    "image_left": planted_track([(500, -12)]),
+    "image_right": planted_track([(600, 12)]),
+    "none": planted_track(),
+    "return": planted_track([(700, 0)], start_deg=12),
+    "within": planted_track([(700, 12)], start_deg=24),
+    "doubtful": replace(planted_track([(800, 12)]), lapses=(Lapse("gap", 100, 700),)),
     "no face": Track(cause="no face", reason="no face was found"),
     "cut off": Track(cause="cut off", reason="the video ends early"),
 }

@@ -298,7 +298,7 @@ def test_one_sided_participants_are_still_named_once_they_are_allowed(coded):
 def test_a_corrected_table_gives_what_a_new_study_would(lab):
     """The centre is judged from a participant's trials, so it moves when some are dropped."""
     for n in range(8):
-        lab.film(f"{n}.mp4", planted_track([(0, 10), (700, 22 if n % 2 else -2)]))
+        lab.film(f"{n}.mp4", planted_track([(700, 22 if n % 2 else -2)], start_deg=10))
     rows = [HEADER + ",trial", *(f"{n}.mp4,P01,TB,left,{n}" for n in range(8))]
     lab.code("--not-mirrored", trials="\n".join(rows[:2]))
     lab.merge()

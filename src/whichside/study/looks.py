@@ -8,7 +8,7 @@ from itertools import starmap
 
 from whichside.looks import LOOKS_VERSION
 from whichside.scoring.standing import decide
-from whichside.scoring.trial_look import AWAITING_REVIEW, CANT_TELL, NOT_CODED  # noqa: F401, I001
+from whichside.scoring.trial_look import AWAITING_REVIEW, CANT_TELL, NOT_CODED  # noqa: F401
 from whichside.scoring.trial_look import FAILED, FILE_MISSING, MachineCode, TrialLook
 from whichside.study.store import Study, tracks
 from whichside.study.store.exclusions import Exclusions
