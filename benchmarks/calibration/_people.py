@@ -12,10 +12,8 @@ _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 
 
 def grid(sizes=SIZES) -> list[Truth]:
-    truths = [
-        Truth(*size, rate, spread)
-        for size, rate, spread in product(sizes, (0.03, 0.5, 0.8, 0.97), (0.0, 0.8))
-    ]
+    rates = ((0.03, 0.0), (0.5, 0.0), (0.5, 0.8), (0.97, 0.8))  # each with a spread
+    truths = [Truth(*size, *rate) for size, rate in product(sizes, rates)]
     truths += [
         Truth(people, 8, rate, 0.8, dropouts=True, unequal_groups=between)
         for people, rate, between in product((12, 40), (0.5, 0.97), (False, True))

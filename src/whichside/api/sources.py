@@ -10,7 +10,7 @@ import pandas as pd
 from whichside.errors import InputError
 from whichside.report.provisional import provisional
 from whichside.tables.cells import Cells, read_cells
-from whichside.tables.mapping import Mappings
+from whichside.tables.mapping import Mappings, as_typed
 from whichside.tables.notice import NOTICE, notice_of
 from whichside.tables.spellings import name_key
 
@@ -69,9 +69,7 @@ def table_from(
     if unknown := reading.keys() - Reading.__optional_keys__:
         raise TypeError(f"There is no argument {', '.join(map(repr, sorted(unknown)))}.")
     mappings = Mappings()
-    mappings.add(
-        *(_as_typed(option) for option in map(reading.get, ("columns", "values", "where")))
-    )
+    mappings.add(*(as_typed(option) for option in map(reading.get, ("columns", "values", "where"))))
     if isinstance(data, Path | str) and not (derive and Path(data).is_dir()):
         theirs = [rename.theirs for rename in mappings.columns]
         cells = read_cells(Path(data), (), [*theirs, *optional, *required])
@@ -111,18 +109,8 @@ def _derived(
         with Study.open(data) as study:
             return _derived(study, derive)
     table = derive(data)
-    table.attrs |= {"source": data.folder.resolve().name, NOTICE: data.get("notice") or ""}
+    table.attrs |= {"source": data.folder.resolve().name, NOTICE: data.settings.notice or ""}
     return table
-
-
-def _as_typed(option: object) -> list[str]:
-    if isinstance(option, Mapping):
-        return [
-            f"{name}={value}"
-            for name, given in option.items()
-            for value in (given if isinstance(given, list | tuple | set) else [given])
-        ]
-    return [option] if isinstance(option, str) else list(option or ())  # type: ignore[call-overload]
 
 
 def _frame(cells: Cells) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Assemble the commands, and turn expected errors into a message and exit status 2."""
 
-import sqlite3
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
@@ -73,9 +72,11 @@ def _explaining_errors(command: Callable[..., None]) -> Callable[..., None]:
             raise
         except MemoryError:
             message = "This machine ran out of memory."
-        except (OSError, sqlite3.DatabaseError) as error:
-            from whichside.study.store import explain_fault
+        except Exception as error:
+            from whichside.study.store.faults import STORE_FAULTS, explain_fault
 
+            if not isinstance(error, STORE_FAULTS):
+                raise
             path = getattr(error, "filename", None)
             message = f"{path}: {explain_fault(error)}" if path else explain_fault(error)
         note(f"Error: {message}")

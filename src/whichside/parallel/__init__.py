@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from whichside.parallel.outcome import Failure, attempt, is_crash
@@ -26,12 +26,14 @@ FORK_S, FRESH_START_S = 0.02, 1.5  # roughly, until a worker has the numerical l
 class Workers:
     """Where to run: `jobs` processes here (all cores by default), or at a Dask `scheduler`.
 
-    `progress` is called with the number of items done and their total.
+    `progress` is called with the number of items done and their total. Workers `in_background`
+    give way to other programs.
     """
 
     jobs: int | None = None
     scheduler: str | None = None
     progress: Callable[[int, int], None] | None = None
+    in_background: bool = False
 
     @property
     def count(self) -> int:
@@ -113,7 +115,7 @@ def _outcomes[T, R](
         is_first = len(waiting) == len(items) - 1  # which also loads libraries and compiled code
         left_s = 0.0 if is_first else (time.monotonic() - began_s) * len(waiting)
         yield item, outcome
-    yield from isolated_map(function, list(waiting), Workers(workers.jobs, workers.scheduler))
+    yield from isolated_map(function, list(waiting), replace(workers, progress=None))
 
 
 def _run[T, R](
@@ -128,7 +130,7 @@ def _run[T, R](
         return run_on_cluster(workers.scheduler, function, items, time_limit_s)
     from whichside.parallel.processes import run_in_processes
 
-    return run_in_processes(workers.count, function, items, time_limit_s)
+    return run_in_processes(workers.count, function, items, time_limit_s, workers.in_background)
 
 
 def _map_chunk[T, R](function: Callable[[T], R], chunk: tuple[int, Sequence[T]]) -> list[R]:

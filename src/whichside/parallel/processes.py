@@ -15,8 +15,10 @@ import sys
 import threading
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -26,11 +28,12 @@ from whichside.parallel.outcome import Failure, attempt
 ORPHAN_CHECK_S = 0.5
 TICK_S = 0.5  # time is counted in steps, so that a suspended run (Ctrl-Z) does not use it up
 SPARE_S = 20.0  # how long a worker that was slow to start waits for another map
+NICENESS = 10
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
-_spares: list["Worker"] = []
+_spares: defaultdict[bool, list["Worker"]] = defaultdict(list)  # by whether they give way
 
 
 def can_fork() -> bool:
@@ -46,10 +49,12 @@ def run_in_processes[T, R](
     function: Callable[[T], R],
     items: Sequence[T],
     time_limit_s: Callable[[T], float | None],
+    in_background: bool = False,
 ) -> Generator[tuple[int, R | Failure]]:
     """Yield each item's position and outcome, as it finishes."""
     waiting = iter(enumerate(items))
-    workers = [_hire(function) for _ in items[:count]]
+    work = partial(_giving_way, function) if in_background else function
+    workers = [_hire(work, in_background) for _ in items[:count]]
     busy: dict[Worker, int] = {}
 
     def start_next(worker: Worker) -> None:
@@ -67,7 +72,7 @@ def run_in_processes[T, R](
                 start_next(worker)
                 yield position, outcome
         while workers and workers[-1].rest():
-            _spares.append(workers.pop())
+            _spares[in_background].append(workers.pop())
     finally:
         for worker in workers:
             worker.stop()
@@ -171,9 +176,15 @@ def finished(workers: Sequence[Worker]) -> list[Worker]:
             return found
 
 
-def _hire(function: Callable[[Any], Any]) -> Worker:
+def _giving_way[T, R](function: Callable[[T], R], item: T) -> R:
+    if sys.platform != "win32":
+        os.nice(max(0, NICENESS - os.nice(0)))
+    return function(item)
+
+
+def _hire(function: Callable[[Any], Any], in_background: bool) -> Worker:
     try:
-        worker = _spares.pop()
+        worker = _spares[in_background].pop()
     except IndexError:
         return Worker(function)
     worker.assign(function)
