@@ -1,31 +1,32 @@
 """`analysis.toml`: its defaults, its faults, and that a lab's own plan is left alone."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from whichside.errors import InputError
-from whichside.study.default_plan import default_plan, write_default_plan
-from whichside.study.plan import Looking, parse_plan, read_plan
+from whichside.plan.defaults import default_plan, study_outcomes, write_default_plan
+from whichside.plan.reading import Looking, parse_plan, read_plan
 
 
 def test_the_card_game_has_its_own_plan():
-    plan = parse_plan(default_plan(["CL", "FB", "TB", "IG"], has_choices=True))
+    plan = parse_plan(default_plan(["CL", "FB", "TB", "IG"], study_outcomes(has_choices=True)))
     assert list(plan.conditions.values()) == ["true belief", "false belief", "ignorance", "control"]
     assert list(plan.outcomes) == ["gaze_and_choice"]
 
 
 def test_a_study_without_choices_plans_none():
-    plan = parse_plan(default_plan(["novel", "CL"], has_choices=False))
+    plan = parse_plan(default_plan(["novel", "CL"], study_outcomes(has_choices=False)))
     assert plan.conditions == {"CL": "CL", "novel": "novel"}
     assert list(plan.outcomes) == ["first_look", "looking", "latency", "time_course"]
     assert plan.looking == Looking()
 
 
-@settings(max_examples=50, derandomize=True, deadline=None)
 @given(st.text(min_size=1).filter(lambda name: name.strip() and len(name) != 2))
 def test_any_name_of_a_task_survives_the_default_plan(task):
-    assert parse_plan(default_plan([task], has_choices=False)).conditions == {task: task}
+    assert parse_plan(default_plan([task], study_outcomes(has_choices=False))).conditions == {
+        task: task
+    }
 
 
 def test_the_default_follows_the_study_until_the_lab_changes_it(tmp_path):

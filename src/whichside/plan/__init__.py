@@ -1,0 +1,1 @@
+"""A lab's analysis plan: `reading` checks ``analysis.toml``, and `defaults` writes the first."""
