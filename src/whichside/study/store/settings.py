@@ -60,6 +60,7 @@ class StudySettings:
     withdrawals = _Setting(0)
     secret = _Setting("")  # keys the digests that stand for names
     api_key = _Setting("")
+    previous_api_key = _Setting("")
     copies = _Setting[Sequence[str]](())  # the CSV files that are kept in step
     copies_lack_receipts = _Setting(False)  # format 1 wrote them
 

@@ -9,7 +9,7 @@ from typing import Literal
 from whichside.study.store import Study
 from whichside.tables.names import is_distinctive, names_in
 
-type Kind = Literal["participant", "clip", "content"]
+type Kind = Literal["participant", "clip", "content", "link"]
 
 
 class Withdrawn:

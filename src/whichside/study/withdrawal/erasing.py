@@ -12,6 +12,7 @@ from whichside.study.exclusions import unknown_participant
 from whichside.study.exports import retract_exports
 from whichside.study.store import Study, StudyOrFolder, opened, withdrawn
 from whichside.study.store.faults import STORE_FAULTS
+from whichside.study.store.runs import all_runs
 from whichside.study.store.trials import participants
 from whichside.study.store.withdrawn import Withdrawn
 from whichside.study.videos import video_paths
@@ -110,6 +111,8 @@ def _remember(study: Study, participant: str, holdings: Holdings) -> None:
         barred.add("participant", name)
         if not holdings.namesakes:
             barred.add("word", name.casefold())
+    for run in all_runs(study, participant):
+        barred.add("link", run.key)
     for clip in holdings.clips:
         barred.add("clip", clip)
     for content in holdings.contents:
