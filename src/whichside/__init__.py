@@ -1,3 +1,35 @@
 """From webcam clips to the results section, for labs that study belief tracking."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.2.0"
+
+# Each command's job, by the module that holds it. A module loads when its name is first used.
+_HOMES = {
+    "Study": "study.store",
+    "code_folder": "study.coding",
+    "code_clip": "gaze",
+    "code_windows": "gaze",
+    "merge_choices": "study.merging",
+    "responses": "study.merge.responses",
+    "frames": "study.frames",
+    "study_status": "study.status",
+    "exclude": "study.excluding",
+    "include": "study.excluding",
+    "withdraw": "study.withdrawal.erasing",
+    "export": "study.exports",
+    "classical_tests": "api.looking",
+    "analyse_timecourse": "api.looking",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "__version__"])

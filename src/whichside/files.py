@@ -73,10 +73,15 @@ def remove(path: Path) -> bool:
     if not is_ours(path):
         return False
     path.unlink()
+    forget(path)
+    return True
+
+
+def forget(path: Path) -> None:
+    """Take back a file's receipt."""
     _receipt(path).unlink(missing_ok=True)
     with suppress(OSError):  # it holds other receipts
         _receipt(path).parent.rmdir()
-    return True
 
 
 def adopt(path: Path) -> None:
