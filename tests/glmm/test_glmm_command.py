@@ -78,7 +78,7 @@ def test_separation_prints_the_cell_and_no_p_value_for_it(glmm):
     run = glmm("y ~ f + (1 | g)", data=DATA.assign(y=DATA["y"].mask(DATA["f"] == "c", 1)))
     assert "Separation: all 120 responses with f = c are 1" in words(run.stdout)
     assert "fc inf NA NA NA" in words(run.stdout)
-    assert "f: c vs a all – – – –" in words(run.stdout)
+    assert "f: c vs a all – – –" in words(run.stdout)
 
 
 def test_nested_models_are_compared_on_the_rows_that_they_share(glmm):
@@ -151,7 +151,10 @@ def test_the_papers_analysis_is_labelled_when_its_data_are_the_reconstruction(gl
     assert "not the authors' data" in text
     assert "Baselines: task = CL and measure = gaze." in text
     assert "the interaction of task and measure improved the fit, χ²(3) = 17.68, p < .001" in text
-    assert "at least two measures" in glmm(data=data.query("measure == 'gaze'")).stderr
+    assert (
+        "at least two measures"
+        in glmm("--preset", "paper", data=data.query("measure == 'gaze'")).stderr
+    )
 
 
 @pytest.mark.parametrize("args", [[], ["on_target ~ task * measure + (1 | participant)"]])

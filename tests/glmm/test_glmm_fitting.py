@@ -24,7 +24,7 @@ def dense_laplace(fit, beta, scale):
     for term, found in zip(design.random, fit.estimate.random, strict=True):
         members = np.eye(len(term.group.levels))[term.group.codes]
         parts += [members * loading[:, None] for loading in scale * found.factor.T @ term.z]
-    a, y = np.hstack(parts), design.outcome.successes
+    a, y = np.hstack(parts), design.outcome.totals
     u = np.zeros(a.shape[1])
     for _ in range(12):
         p = expit(beta @ design.x + a @ u)
@@ -168,7 +168,7 @@ def test_a_search_that_stalls_is_not_called_converged(monkeypatch):
 
 def test_a_search_that_starts_on_a_saddle_leaves_it(monkeypatch):
     best = fit_glmm("y ~ x + (x | g)", DATA).logLik
-    monkeypatch.setattr("whichside.modelling.glmm.likelihood.estimate._STARTING_SDS", [0.0])
+    monkeypatch.setattr("whichside.modelling.glmm.likelihood.binomial._STARTING_SDS", [0.0])
     assert fit_glmm("y ~ x + (x | g)", DATA).logLik == pytest.approx(best, abs=1e-6)
 
 

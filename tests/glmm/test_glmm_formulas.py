@@ -208,7 +208,7 @@ def test_any_expression_is_fitted_or_refused(left, right):
     with contextlib.suppress(InputError):
         fit = fit_glmm(f"{left} ~ {right}", SMALL)
         assert fit.converged or fit.diagnoses
-        assert len(fit.to_dict()["fixed"]) >= 1
+        assert len(fit.to_dict()["fixed"]) == len(fit.fixed)
 
 
 @settings(max_examples=300)

@@ -8,9 +8,8 @@ import pytest
 from glmm.glmm_data import saved, words
 from merge.conftest import Lab
 
+from whichside.api import models as api
 from whichside.modelling import fit_glmm
-from whichside.modelling.tom import simulate_study
-from whichside.study.games import store_games
 from whichside.study.store import Study
 
 SAMPLE = "belief_tracking_reconstructed.csv"
@@ -46,15 +45,18 @@ def test_a_study_gives_its_responses_afresh_and_says_what_is_unsettled(lab, whic
     assert "provisional" not in settled.stderr
 
 
-def test_a_studys_notice_comes_with_its_responses_and_its_games(lab, whichside, capsys):
-    from whichside.cli._data import games_from
-
+def test_a_studys_notice_heads_its_models(lab, whichside):
     with Study.open(lab.study) as study:
-        study.set("notice", "Synthetic data.")
-        store_games(study, simulate_study(participants=1, seed=0))
-    assert "Caution: Synthetic data." in whichside("stats", "tests", lab.study).stderr
-    assert len(games_from(lab.study))
-    assert capsys.readouterr().err == "Caution: Synthetic data.\n"
+        study.settings.notice = "Synthetic data."
+    assert "Caution: Synthetic data." in whichside("stats", "glmm", lab.study).stdout
+
+
+def test_python_takes_a_study_a_path_or_a_frame(lab):
+    formula, path = "on_target ~ task + (1 | participant)", lab.study / "responses.csv"
+    with Study.open(lab.study) as study:
+        fits = [api.fit_glmm(formula, data) for data in (study, lab.study, path, pd.read_csv(path))]
+    assert [fit.logLik for fit in fits] == pytest.approx([fits[0].logLik] * 4)
+    assert api.fit_glmm(data=lab.study).headline.keys() == {"task", "measure", "task:measure"}
 
 
 def test_a_runaway_maximal_model_leaves_the_parsimonious_answer(whichside, samples, tmp_path):
@@ -74,15 +76,16 @@ def test_a_study_that_supports_no_slope_gets_the_simple_model(whichside, samples
     is_gaze = data["measure"] == "gaze"
     data.loc[is_gaze, "on_target"] = data["participant"].factorize()[0][is_gaze] % 2
     path = saved(data, tmp_path)
-    run = whichside("stats", "glmm", path, "--json")
+    run = whichside("stats", "glmm", path, "--preset", "paper", "--json")
     simple = fit_glmm("on_target ~ task * measure + (1 | participant)", data)
     assert not run.json["models"]["parsimonious"]["converged"]
     assert (run.json["formula"], run.json["converged"]) == (simple.formula, True)
     assert run.json["logLik"] == pytest.approx(simple.logLik)
     assert [row["df"] for row in run.json["anova"]] == [None, 1]
     assert "parsimonious model did not converge" in run.stderr
-    text = words(whichside("stats", "glmm", path).stdout)
+    text = words(whichside("stats", "glmm", path, "--preset", "paper").stdout)
     assert "parsimonious model did not converge" in text
     assert "the interaction of task and measure" in text
-    power = whichside("stats", "power", path, "--sizes", 20, "--simulations", 10, "--json")
+    options = ["--preset", "paper", "--sizes", 20, "--simulations", 10, "--json"]
+    power = whichside("stats", "power", path, *options)
     assert power.json["formula"] == simple.formula

@@ -59,6 +59,7 @@ def test_the_sample_gives_a_labelled_table_and_curve_on_any_number_of_cores(
     power, samples, tmp_path
 ):
     args = [samples / "belief_tracking_reconstructed.csv", "--sizes", "10,60", "--simulations", 20]
+    args += ["--preset", "paper"]
     run = power(*args, "--figures", tmp_path)
     assert run.stdout == power(*args, "--jobs", 2).stdout
     for phrase in ["not the authors' data", "Gaze against choice IG", "They count as misses"]:
@@ -70,7 +71,7 @@ def test_the_sample_gives_a_labelled_table_and_curve_on_any_number_of_cores(
     ("args", "message"),
     [
         ([], "Give either DATA"),
-        (["--rates", "FB=0.4"], "is no rate"),
+        (["--rates", "gaze:FB"], "is no rate"),
         (["--rates", "gaze:FB=40"], "between 0.001 and 0.999"),
         (["--rates", "gaze:FB=.4,gaze:fb=.5"], "given twice"),
         (["--rates", "gaze:FB=.4,choice:TB=.8"], "gaze:TB has no rate"),

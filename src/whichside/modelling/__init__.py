@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from whichside.modelling.glmm import fit_glmm
+    from whichside.modelling.glmm import fit_glmm, fit_lmm
     from whichside.modelling.mixing import fit_mixing
     from whichside.modelling.tom import fit_games
 
-__all__ = ["fit_games", "fit_glmm", "fit_mixing"]
+__all__ = ["fit_games", "fit_glmm", "fit_lmm", "fit_mixing"]
 
-_HOMES = {"fit_glmm": "glmm", "fit_mixing": "mixing", "fit_games": "tom"}
+_HOMES = {"fit_glmm": "glmm", "fit_lmm": "glmm", "fit_mixing": "mixing", "fit_games": "tom"}
 
 
 def __getattr__(name: str) -> Any:

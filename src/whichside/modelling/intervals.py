@@ -21,7 +21,7 @@ def wilson_limits(rate: float, n: float) -> Interval:
 
 def exact_limits(count: int, n: int) -> Interval:
     """Clopper and Pearson's interval, which keeps its coverage when events are rare."""
-    from scipy import special  # slow to load, and only an audit needs it
+    from scipy import special  # slow to load, so only where it is needed
 
     low = special.betaincinv(count, n - count + 1, TAIL) if count > 0 else 0.0
     high = special.betaincinv(count + 1, n - count, 1 - TAIL) if count < n else 1.0
@@ -39,3 +39,16 @@ def design_effect(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> float | N
         return None
     clustered = ((ones - rate * trials) ** 2).sum() * n_clusters / (n_clusters - 1)
     return max(1.0, float(clustered / (n * rate * (1 - rate))))
+
+
+def rate_limits(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> Interval:
+    """Return limits for the pooled rate of participants' counts (after Korn & Graubard, 1998).
+
+    Repeated trials count for as many independent ones as would be equally precise.
+    """
+    from scipy import special
+
+    rate, effective = float(ones.sum() / trials.sum()), float(len(trials))
+    if (effect := design_effect(ones, trials)) is not None:
+        effective = trials.sum() / effect * (Z_95 / special.stdtrit(len(trials) - 1, 1 - TAIL)) ** 2
+    return wilson_limits(rate, effective)

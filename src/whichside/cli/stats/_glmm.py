@@ -1,18 +1,20 @@
-"""What `stats tests`, `stats glmm` and `stats power` share."""
+"""What `stats glmm`, `stats lmm` and `stats power` share."""
 
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from whichside.cli._output import note, print_json, show, write_figures
+from whichside.cli._output import note, present
 from whichside.errors import InputError
-from whichside.report.document import Section
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from whichside.modelling.glmm import MixedFit
+    from whichside.modelling.glmm.bayes import BayesFit
 
 Formula = Annotated[
     str | None,
@@ -20,6 +22,22 @@ Formula = Annotated[
         metavar="FORMULA",
         help="In lme4's notation and in quotes: 'on_target ~ task + (1 | participant)'.",
     ),
+]
+Outcome = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Without a formula: the column to analyse."),
+]
+Factors = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--factor",
+        metavar="NAME",
+        help="Without a formula: a factor of the design. Repeatable.  [default: task, measure]",
+    ),
+]
+Preset = Annotated[
+    Literal["paper"] | None,
+    typer.Option(help="Use the models and tests of Lages & Scheel (2016), whatever the design."),
 ]
 LinkName = Annotated[
     Literal["logit", "probit"], typer.Option(case_sensitive=False, help="The link function.")
@@ -42,67 +60,84 @@ Contrasts = Annotated[
         help="How factors are coded.  [default: treatment; centred without a formula]",
     ),
 ]
+Weights = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Prior weights, as lme4 takes them.")
+]
+SmallSample = Annotated[
+    bool,
+    typer.Option(
+        "--small-sample", help="Test a formula by participant, as the default model is tested."
+    ),
+]
+Compare = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FORMULA", help="Compare with this model too; repeat for more."),
+]
+Bootstrap = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Take intervals from N parametric bootstrap replicates."),
+]
+Modes = Annotated[bool, typer.Option("--modes", help="List the conditional modes.")]
+ExportR = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Write the data and an R script that refits in lme4."),
+]
+Bayes = Annotated[
+    bool, typer.Option("--bayes", help="Sample the posterior, with weakly informative priors.")
+]
+Draws = Annotated[int, typer.Option(metavar="N", help="Draws a chain, for --bayes.")]
 
 
 @dataclass(frozen=True)
-class Request:
-    """A table, and the keyword arguments that `fit_glmm` is to fit it with."""
+class Output:
+    """Where a model's results go."""
 
-    table: "pd.DataFrame"
-    formula: str
-    options: dict[str, Any]
-    reconstruction: bool
+    figures: Path | None
+    as_json: bool
+    overwrite: bool
+    modes: bool
+    export_r: Path | None
 
+    def check(self, data: Path, continuous: bool) -> None:
+        """Refuse what cannot be written before any long work."""
+        if self.export_r:
+            from whichside.files import check_free
+            from whichside.report.glmm.rscript import file_names
 
-def read_request(
-    data: Path,
-    formula: str | None,
-    link: str,
-    agq: int,
-    baseline: list[str] | None,
-    contrasts: str | None,
-) -> Request:
-    """Without a formula, the request is for the paper's parsimonious model."""
-    from whichside.cli._data import responses_from
-    from whichside.modelling.glmm.paper import FORMULAS, paper_table
-    from whichside.modelling.glmm.specification.formula import parse_formula
-    from whichside.modelling.responses import COLUMNS, is_reconstruction
+            paths = [self.export_r / name for name in file_names(continuous)]
+            if data.resolve() in map(Path.resolve, paths):
+                raise InputError(f"--export-r would overwrite {data}; give it another folder.")
+            check_free(paths, overwrite=self.overwrite)
 
-    options = {"link": link, "agq": agq, "baseline": _baselines(baseline or [])}
-    options["contrasts"] = contrasts or ("centred" if formula is None else "treatment")
-    if formula is None:
-        table = paper_table(responses_from(data, COLUMNS, ["trial"]))
-        formula = FORMULAS["parsimonious"]
-    else:
-        parse_formula(formula)  # a slip in it should not have to wait for a large file
-        table = responses_from(data)
-    return Request(table, formula, options, is_reconstruction(table))
+    def show(self, fit: "MixedFit") -> None:
+        from whichside.api.models import export_r
+        from whichside.report.glmm.models import model_section
 
+        if self.export_r:
+            script = export_r(fit, self.export_r, overwrite=self.overwrite)
+            note(f"To refit in lme4, run: Rscript {shlex.quote(str(script))}")
+        section = partial(model_section, fit, list_modes=self.modes)
+        present(section, fit.to_dict, fit.notice, self.figures, self.as_json, self.overwrite)
 
-def present(
-    section: Callable[[], Section],
-    result: Callable[[], Mapping[str, Any]],
-    reconstruction: bool,
-    figures: Path | None,
-    as_json: bool,
-) -> None:
-    """Print the section or the JSON, building only what is asked for."""
-    from whichside.modelling.responses import RECONSTRUCTION_NOTICE
+    def show_posterior(self, sample: "Callable[[], BayesFit]", *others: object) -> None:
+        """`others` are the options given that suit only maximum likelihood."""
+        if self.modes or self.export_r or any(others):
+            raise InputError(
+                "--bayes does not go with --compare, --bootstrap, --bayes-factor, --modes, "
+                "--export-r, --scheduler, --small-sample, --agq or --ml."
+            )
+        note("Compiling and sampling the model, which takes a little while.")
+        fit = sample()
+        from whichside.report.glmm.bayes import bayes_section
 
-    if not as_json:
-        return show(section(), figures)
-    values = {**result(), "reconstruction": reconstruction}
-    notice = {"notice": RECONSTRUCTION_NOTICE} if reconstruction else {}
-    print_json(values | notice)
-    for message in (*notice.values(), *values.get("messages", ())):
-        note(f"Caution: {message}")
-    return write_figures(section(), figures) if figures else None
+        section = partial(bayes_section, fit)
+        present(section, fit.to_dict, fit.notice, self.figures, self.as_json, self.overwrite)
 
 
-def _baselines(given: list[str]) -> dict[str, str]:
-    baselines: dict[str, str] = {}
-    for text in given:
+def baselines(given: list[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in given or ():
         name, _, level = (part.strip() for part in text.partition("="))
-        if not (name and level) or baselines.setdefault(name, level) != level:
+        if not (name and level) or found.setdefault(name, level) != level:
             raise InputError(f"--baseline {text!r}: give each factor one, as in task=CL.")
-    return baselines
+    return found

@@ -1,21 +1,14 @@
 """`whichside stats power`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from whichside.cli._options import DEFAULT_SEED, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step, progress_bar
-from whichside.cli.stats._glmm import (
-    Agq,
-    Baseline,
-    Contrasts,
-    Formula,
-    LinkName,
-    present,
-    read_request,
-)
+from whichside.cli import _options as common
+from whichside.cli._output import next_step, present, progress_bar
+from whichside.cli.stats import _glmm as shared
+from whichside.defaults import ALPHA, SEED
 from whichside.errors import InputError
 
 
@@ -26,12 +19,24 @@ def command(
             metavar="DATA", help="A table or study whose fitted model is taken as true."
         ),
     ] = None,
-    formula: Formula = None,
+    formula: shared.Formula = None,
     rates: Annotated[
         list[str] | None,
         typer.Option(
             metavar="MEASURE:TASK=RATE,...",
             help="True rates on target, in place of DATA: gaze:FB=0.4,choice:FB=0.15.",
+        ),
+    ] = None,
+    means: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TASK=MEAN,...", help="True means, in place of DATA: A=500,B=550."),
+    ] = None,
+    between: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FACTOR",
+            help="With --rates or --means: a factor, such as task, of which each participant has "
+            "one level only.  [default: everyone does everything]",
         ),
     ] = None,
     sizes: Annotated[
@@ -44,16 +49,28 @@ def command(
         float, typer.Option(metavar="SHARE", help="Gaze responses coded the wrong way.")
     ] = 0.0,
     simulations: Annotated[int, typer.Option(metavar="N", help="Studies of each size.")] = 500,
-    alpha: Annotated[float, typer.Option(metavar="P", help="The level of each test.")] = 0.05,
+    alpha: Annotated[float, typer.Option(metavar="P", help="The level of each test.")] = ALPHA,
     trials: Annotated[
         int | None,
-        typer.Option(metavar="N", help="With --rates: trials of each task.  [default: 1]"),
+        typer.Option(metavar="N", help="With --rates or --means: trials a cell.  [default: 1]"),
     ] = None,
     participant_sd: Annotated[
         float | None,
         typer.Option(
-            metavar="SD", help="With --rates: SD between people, in logits.  [default: 1]"
+            metavar="SD", help="With --rates or --means: SD between people.  [for rates: 1 logit]"
         ),
+    ] = None,
+    cell_sd: Annotated[
+        float | None,
+        typer.Option(metavar="SD", help="How much more people differ in each cell.  [default: 0]"),
+    ] = None,
+    sd: Annotated[
+        float | None,
+        typer.Option("--sd", metavar="SD", help="With --means: SD of one person's trials."),
+    ] = None,
+    family: Annotated[
+        Literal["binomial", "gaussian"] | None,
+        typer.Option(help="With DATA.  [default: binomial for counts or two values]"),
     ] = None,
     by: Annotated[
         str | None,
@@ -61,58 +78,69 @@ def command(
             metavar="COLUMN", help="The group whose number varies.  [default: participant]"
         ),
     ] = None,
-    link: LinkName = "logit",
-    agq: Agq = 1,
-    baseline: Baseline = None,
-    contrasts: Contrasts = None,
-    figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    as_json: Json = False,
+    outcome: shared.Outcome = None,
+    factors: shared.Factors = None,
+    preset: shared.Preset = None,
+    link: shared.LinkName = "logit",
+    agq: shared.Agq = 1,
+    baseline: shared.Baseline = None,
+    contrasts: shared.Contrasts = None,
+    weights: shared.Weights = None,
+    small_sample: shared.SmallSample = False,
+    columns: common.Column = None,
+    values: common.Value = None,
+    where: common.Where = None,
+    figures: common.Figures = None,
+    overwrite: common.Overwrite = False,
+    seed: common.Seed = SEED,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+    as_json: common.Json = False,
 ) -> None:
     """Simulate studies of several sizes, and give the power of each test.
 
-    The truth is either the model fitted to DATA (without a FORMULA, the one that 'stats glmm'
-    reports), or the --rates that you state. --figures saves the curve.
+    The truth is either the model fitted to DATA (without a FORMULA, the default model), or the
+    --rates or --means that you state. --figures saves the curve.
     """
-    if (data is None) == (not rates):
-        raise InputError("Give either DATA, or rates such as --rates gaze:FB=0.4,choice:FB=0.15.")
-    if rates and (by or baseline or contrasts or link != "logit" or agq != 1):
-        raise InputError("--by, --link, --agq, --baseline and --contrasts need DATA, not --rates.")
-    if data and (trials, participant_sd) != (None, None):
-        raise InputError("--trials and --participant-sd go with --rates; DATA brings its own.")
-
-    from whichside.modelling.glmm import fit_glmm
-    from whichside.modelling.glmm.paper import fit_paper_models
-    from whichside.modelling.glmm.simulation import scenario
-    from whichside.modelling.glmm.simulation.power import Plan, simulate_power
+    from whichside.api.power import simulate_power
     from whichside.parallel import Workers
-    from whichside.report.glmm.power import power_dict, power_section
+    from whichside.report.glmm.power import power_section
 
-    plan = Plan(_whole_numbers(sizes), simulations, alpha, missing_gaze, coding_error, seed)
-    if data:
-        request = read_request(data, formula, link, agq, baseline, contrasts)
-        if formula is None:
-            fit = fit_paper_models(request.table, **request.options).reported
-        else:
-            fit = fit_glmm(formula, request.table, **request.options)
-        world = scenario.scenario_from_fit(fit, request.table, by)
-    else:
-        world = scenario.scenario_from_rates(
-            scenario.parse_rates(rates or ()),
-            scenario.DEFAULT_PARTICIPANT_SD if participant_sd is None else participant_sd,
-            1 if trials is None else trials,
-        )
     with progress_bar("Simulating") as progress:
-        result = simulate_power(world, plan, Workers(jobs, scheduler, progress))
-    present(
-        lambda: power_section(result),
-        lambda: power_dict(result),
-        world.reconstruction,
-        figures,
-        as_json,
-    )
+        result = simulate_power(
+            data,
+            formula,
+            rates=rates,
+            means=means,
+            between=between or (),
+            trials=trials,
+            participant_sd=participant_sd,
+            cell_sd=cell_sd,
+            sd=sd,
+            family=family,
+            by=by,
+            sizes=_whole_numbers(sizes),
+            simulations=simulations,
+            alpha=alpha,
+            missing_gaze=missing_gaze,
+            coding_error=coding_error,
+            seed=seed,
+            workers=Workers(jobs, scheduler, progress),
+            outcome=outcome,
+            factors=factors,
+            preset=preset,
+            link=link,
+            agq=agq,
+            baseline=shared.baselines(baseline),
+            contrasts=contrasts,
+            weights=weights,
+            small_sample=small_sample,
+            columns=columns,
+            values=values,
+            where=where,
+        )
+    notice = result.scenario.notice
+    present(lambda: power_section(result), result.to_dict, notice, figures, as_json, overwrite)
     next_step("serve", "STUDY", why="to run the study")
 
 

@@ -1,9 +1,9 @@
-"""Binomial mixed models from lme4 formulas.
+"""Mixed models from lme4 formulas, for binomial responses and for measurements.
 
-`specification` turns a formula into matrices, `likelihood` finds their estimates, and `fit` names
-the results. `simulation` and the other modules start from a fit.
+`specification` turns a formula into matrices, `likelihood` finds their estimates, `inference` tests
+them, and `fit` names the results. `default` chooses the formula that a design calls for.
 """
 
-from whichside.modelling.glmm.fit import GlmmFit, fit_glmm
+from whichside.modelling.glmm.fit import MixedFit, fit_glmm, fit_lmm
 
-__all__ = ["GlmmFit", "fit_glmm"]
+__all__ = ["MixedFit", "fit_glmm", "fit_lmm"]

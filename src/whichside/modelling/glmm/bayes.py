@@ -5,8 +5,9 @@ standardised, under names that are made up here.
 """
 
 import logging
+import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import bambi
@@ -19,18 +20,20 @@ from pytensor.configdefaults import config
 
 from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm.diagnose import design_warnings
-from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, Uncertain, sd_intervals
+from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals
+from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.fit import RandomEffects
-from whichside.modelling.glmm.likelihood.links import LINKS, Link
+from whichside.modelling.glmm.inference.methods import Uncertain
+from whichside.modelling.glmm.likelihood.links import LINKS
+from whichside.modelling.glmm.priors import correlation_factor, partial_shape
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.parallel import Workers
 
-# In logits, per SD of a covariate or per step between two levels.
+# In logits or SDs of a measurement, per SD of a covariate or per step between two levels.
 COEFFICIENT_SD = 2.5
 RANDOM_SD_SCALE = 1.5
-LKJ_SHAPE = 2.0
 CHAINS, WARM_UP = 4, 1000
 MIN_DRAWS, MAX_DRAWS = 100, 20_000
 MAX_RHAT, MIN_ESS = 1.01, 400  # Vehtari et al. (2021)
@@ -65,7 +68,7 @@ class BayesFit:
     """
 
     design: Design
-    link: Link
+    family: Family
     effects: Effects
     random: list[RandomEffects]
     sds: list[SdInterval]
@@ -74,6 +77,8 @@ class BayesFit:
     ess: Floats
     checks: Checks
     seed: int
+    sigma: float = math.nan
+    notice: str = ""
 
     @property
     def converged(self) -> bool:
@@ -84,12 +89,50 @@ class BayesFit:
         return (self.beta > 0).mean(axis=(0, 1))
 
     @property
-    def warnings(self) -> list[str]:
-        return design_warnings(self.design)
+    def messages(self) -> list[str]:
+        failure = (
+            f"The sampler did not converge ({'; '.join(self.checks.problems)}), so do not report "
+            "these numbers. Take more --draws, or simplify the random terms."
+        )
+        return [*([] if self.converged else [failure]), *design_warnings(self.design)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints. Keys of a maximum-likelihood fit alone are null."""
+        design, effects, family = self.design, self.effects, self.family
+        checks = zip(self.rhat.tolist(), self.ess.tolist(), self.above_zero.tolist(), strict=True)
+        own: dict[str, Any] = {
+            "success": design.outcome.label,
+            "rates": [asdict(rate) for rate in effects.rates],
+        }
+        if family.continuous:
+            own = {"sigma": self.sigma, "means": [mean.to_dict(family) for mean in effects.means]}
+        return {
+            "formula": design.formula.text,
+            "family": family.name,
+            "link": family.link_name,
+            "fixed": [
+                effect.to_dict(family) | {"rhat": rhat, "ess": ess, "above_zero": above}
+                for effect, (rhat, ess, above) in zip(effects.coefficients, checks, strict=True)
+            ],
+            **own,
+            "pairwise": [pair.to_dict(family) for pair in effects.contrasts],
+            "random": [asdict(term) for term in self.random],
+            "sds": [asdict(sd) for sd in self.sds],
+            **dict.fromkeys(("logLik", "AIC", "BIC", "singular")),
+            "n_obs": int(design.complete.sum()),
+            "n_dropped": int((~design.complete).sum()),
+            "intervals": "credible",
+            "converged": self.converged,
+            "messages": self.messages,
+            "sampler": {**asdict(self.checks), "chains": CHAINS, "seed": self.seed},
+        }
+
+    def __getitem__(self, key: str) -> Any:
+        return self.to_dict()[key]
 
 
 def fit_bayes(
-    design: Design, link: Link, seed: int, draws: int = 2000, jobs: int | None = None
+    design: Design, family: Family, seed: int, draws: int = 2000, jobs: int | None = None
 ) -> BayesFit:
     """Sample the posterior, and again with smaller steps and more draws if a check fails."""
     _check_size(design, draws)
@@ -97,7 +140,7 @@ def fit_bayes(
     # Numba compiles the model; a C++ compiler would only add to the wait.
     with warnings.catch_warnings(action="ignore"), config.change_flags(cxx=""):
         logging.getLogger("bambi").setLevel(logging.WARNING)
-        model, names = _model(design, link, change @ design.x[kept])
+        model, names = _model(design, family, change @ design.x[kept])
         compiled = nutpie.compile_pymc_model(model, var_names=names, freeze_model=True)
     for target_accept, times in _ATTEMPTS:
         trace = nutpie.sample(
@@ -119,17 +162,35 @@ def fit_bayes(
         if not checks.problems:
             break
     beta = np.stack([posterior[name] for name in names[: len(change)]], axis=-1) @ change
-    return _summary(design, link, beta, posterior, checks, seed)
+    beta = beta * _scale(design)
+    beta[..., 0] += _centre(design)
+    return _summary(design, family, beta, posterior, checks, seed)
 
 
-def prior_unit(link: Link) -> float:
-    """Return the size of one logit on the link's scale."""
-    return link.noise_sd / LINKS["logit"].noise_sd
+def prior_unit(family: Family) -> float:
+    """Return the size of one logit on the link's scale. A measurement is in its own SDs."""
+    return family.link.noise_sd / LINKS["logit"].noise_sd if isinstance(family, Binomial) else 1.0
+
+
+def _centre(design: Design) -> float:
+    centred = design.coding.continuous and design.formula.fixed.intercept
+    return float((design.outcome.values - design.offset).mean()) if centred else 0.0
+
+
+def _scale(design: Design) -> float:
+    """A measurement's SD or, where no intercept takes up its mean, its root mean square."""
+    left = design.outcome.values - design.offset - _centre(design)
+    return float(np.sqrt((left**2).mean())) if design.coding.continuous else 1.0
 
 
 def _check_size(design: Design, draws: int) -> None:
     if not MIN_DRAWS <= draws <= MAX_DRAWS:
         raise InputError(f"A chain takes from {MIN_DRAWS} to {MAX_DRAWS:,} draws.")
+    trials = design.outcome.trials
+    if (trials != 1 if design.coding.continuous else trials % 1).any():
+        raise ModelError("--bayes takes weights only as whole numbers of binomial trials.")
+    if not design.names or not _scale(design):
+        raise ModelError("--bayes needs a fixed effect, and a response that varies.")
     effects = sum(len(term.names) * len(term.group.levels) for term in design.random)
     if not all(term.z.any(axis=1).all() for term in design.random):
         raise ModelError("A random slope is zero in every row; take it out of the formula.")
@@ -158,9 +219,9 @@ def _standardiser(design: Design) -> Floats:
     return change / _scales(x)[:, None]
 
 
-def _model(design: Design, link: Link, x: Floats) -> tuple[pymc.Model, list[str]]:
+def _model(design: Design, family: Family, x: Floats) -> tuple[pymc.Model, list[str]]:
     """Return the model, and the names of its coefficients, SDs and partial correlations."""
-    unit, outcome = prior_unit(link), design.outcome
+    unit, outcome = prior_unit(family), design.outcome
     # bambi takes a constant column only as its own intercept.
     data: dict[str, Any] = {
         f"x{at}" if np.ptp(column) else "Intercept": column for at, column in enumerate(x)
@@ -177,12 +238,18 @@ def _model(design: Design, link: Link, x: Floats) -> tuple[pymc.Model, list[str]
             priors[name] = bambi.Prior("Normal", mu=0, sigma=sd)
             terms.append(f"(0 + {name})")
             names.append(f"{name}_sigma")
-    data |= {"k": outcome.successes.astype(int), "n": outcome.trials.astype(int)}
+    if family.continuous:
+        data["y"] = (outcome.values - design.offset - _centre(design)) / _scale(design)
+        priors["sigma"] = bambi.Prior("HalfNormal", sigma=RANDOM_SD_SCALE)
+        formula, names = f"y ~ {' + '.join(terms)}", [*names, "sigma"]
+    else:
+        data |= {"k": outcome.totals.astype(int), "n": outcome.trials.astype(int)}
+        formula, data["known"] = f"p(k, n) ~ {' + '.join(terms)} + offset(known)", design.offset
     built = bambi.Model(
-        f"p(k, n) ~ {' + '.join(terms)} + offset(known)",
-        pd.DataFrame({**data, "known": design.offset}),
-        family="binomial",
-        link=link.name,
+        formula,
+        pd.DataFrame(data),
+        family=family.name,
+        link=family.link_name,
         priors=priors,
         auto_scale=False,
         center_predictors=False,
@@ -206,31 +273,15 @@ def _correlated(model: pymc.Model, effects: list[list[str]]) -> pymc.Model:
         for at, own in enumerate(effects):
             partial = [
                 [
-                    2 * pymc.Beta(f"corr{at}_{row}_{k}", *_lkj_beta(len(own), k)) - 1
+                    2 * pymc.Beta(f"corr{at}_{row}_{k}", *[partial_shape(len(own), k)] * 2) - 1
                     for k in range(row)
                 ]
                 for row in range(len(own))
             ]
-            for name, row in zip(own[1:], _cholesky(partial)[1:], strict=True):
+            for name, row in zip(own[1:], correlation_factor(partial)[1:], strict=True):
                 parts = (weight * model[f"{own[k]}_offset"] for k, weight in enumerate(row))
                 mixed[name] = model[f"{name}_sigma"] * sum(parts)
     return pymc.do(model, mixed) if mixed else model
-
-
-def _lkj_beta(size: int, column: int) -> list[float]:
-    return [LKJ_SHAPE + (size - 2 - column) / 2] * 2
-
-
-def _cholesky(partial: list[list[Any]]) -> list[list[Any]]:
-    """Return the rows of a correlation matrix's factor, from symbols or from draws."""
-    rows = []
-    for correlations in partial:
-        row, left = [], 1.0
-        for correlation in correlations:
-            row.append(correlation * left)
-            left = left * (1 - correlation**2) ** 0.5
-        rows.append([*row, left])
-    return rows
 
 
 def _checks(posterior: dict[str, Floats], diverging: Floats) -> Checks:
@@ -245,7 +296,7 @@ def _checks(posterior: dict[str, Floats], diverging: Floats) -> Checks:
 
 
 def _mean_correlations(posterior: dict[str, Floats], term: int, size: int) -> Floats:
-    rows = _cholesky(
+    rows = correlation_factor(
         [[2 * posterior[f"corr{term}_{row}_{k}"] - 1 for k in range(row)] for row in range(size)]
     )
     return np.array([[np.mean(sum(map(np.multiply, a, b))) for b in rows] for a in rows])
@@ -253,7 +304,7 @@ def _mean_correlations(posterior: dict[str, Floats], term: int, size: int) -> Fl
 
 def _summary(
     design: Design,
-    link: Link,
+    family: Family,
     beta: Floats,
     posterior: dict[str, Floats],
     checks: Checks,
@@ -262,11 +313,13 @@ def _summary(
     targets = Targets(design)
     sums = beta.reshape(-1, beta.shape[-1]) @ targets.weights[:, ~left_out(design.standardiser)].T
     low, high = np.quantile(sums, [0.025, 0.975], axis=0)
-    found = Uncertain(sums.mean(axis=0), sums.std(axis=0), low, high, np.full(len(low), np.nan))
+    found = Uncertain(
+        sums.mean(axis=0), sums.std(axis=0), low, high, *np.full((3, len(low)), np.nan)
+    )
     sds, factors, random = [np.zeros((0, len(sums)))], [], []
     for at, term in enumerate(design.random):
         sigmas = [posterior[f"{name}_sigma"].ravel() for name in _effect_names(at, len(term.z))]
-        sds.append(np.array(sigmas) / np.abs(_scales(term.z))[:, None])
+        sds.append(np.array(sigmas) * _scale(design) / np.abs(_scales(term.z))[:, None])
         root = np.linalg.cholesky(_mean_correlations(posterior, at, len(term.z)))
         factors.append(sds[-1].mean(axis=1, keepdims=True) * root)
         random.append(RandomEffects.of(term.group_name, term.names, factors[-1]))
@@ -275,8 +328,8 @@ def _summary(
     by_term = np.moveaxis(beta, -1, 0)
     return BayesFit(
         design,
-        link,
-        targets.effects(link, found, factors),
+        family,
+        targets.effects(family, found, factors),
         random,
         sd_intervals(design, figures),
         beta,
@@ -284,4 +337,5 @@ def _summary(
         array_stats.ess(by_term),
         checks,
         seed,
+        float(np.mean(posterior.get("sigma", np.nan))) * _scale(design),
     )

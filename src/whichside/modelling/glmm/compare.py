@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from whichside.errors import InputError, ModelError
-from whichside.modelling.glmm.fit import GlmmFit, fit_design
-from whichside.modelling.glmm.likelihood.links import link_named
+from whichside.modelling.glmm.families import Family, Gaussian
+from whichside.modelling.glmm.fit import MixedFit, fit_design
+from whichside.modelling.glmm.inference.methods import chisq_p
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design, same_groups
 from whichside.modelling.glmm.specification.formula import parse_formula
@@ -34,44 +35,44 @@ class ComparedModel:
     p: float | None = None
     note: str = ""
 
+    @property
+    def sound_p(self) -> float:
+        return math.nan if self.p is None or self.note == UNRELIABLE else self.p
 
-def fit_and_compare(
-    formulas: Mapping[str, str],
-    data: pd.DataFrame,
-    *,
-    link: str = "logit",
-    agq: int = 1,
-    baseline: Mapping[str, str] | None = None,
-    contrasts: str = "treatment",
-) -> tuple[dict[str, GlmmFit], list[ComparedModel]]:
-    """Fit named formulas to the rows that are complete for all. One alone has no comparison."""
+
+def fit_formulas(
+    formulas: Mapping[str, str], data: pd.DataFrame, family: Family, coding: Coding
+) -> dict[str, MixedFit]:
+    """Fit named formulas to the rows that are complete for all."""
     if len(formulas) > MAX_MODELS:
         raise InputError(f"At most {MAX_MODELS} models can be compared at once.")
     parsed = [parse_formula(formula) for formula in formulas.values()]
     named = {name for formula in parsed for name in formula.names}
     codings = [
-        Coding(
-            contrasts,
-            {k: v for k, v in (baseline or {}).items() if k in formula.names or k not in named},
+        replace(
+            coding,
+            baseline={k: v for k, v in coding.baseline.items() if k in f.names or k not in named},
         )
-        for formula in parsed
+        for f in parsed
     ]
-    designs = [build_design(f, data, coding) for f, coding in zip(parsed, codings, strict=True)]
+    designs = [build_design(f, data, own) for f, own in zip(parsed, codings, strict=True)]
     common = np.all([design.complete for design in designs], axis=0)
     designs = [
         d if (d.complete == common).all() else build_design(d.formula, data, d.coding, common)
         for d in designs
     ]
-    fits = {
-        name: fit_design(design, link_named(link), agq)
-        for name, design in zip(formulas, designs, strict=True)
-    }
-    return fits, compare(fits) if len(fits) > 1 else []
+    return {name: fit_design(d, family) for name, d in zip(formulas, designs, strict=True)}
 
 
-def compare(fits: Mapping[str, GlmmFit]) -> list[ComparedModel]:
-    """Return a row for each model, from the fewest parameters to the most."""
-    ordered = sorted(fits.items(), key=lambda item: item[1].df)
+def compare(fits: Mapping[str, MixedFit]) -> list[ComparedModel]:
+    """Return a row for each model, from the fewest parameters to the most.
+
+    REML likelihoods of different fixed effects cannot be compared, so such fits are redone by ML.
+    """
+    ordered = [
+        (name, fit_design(fit.design, Gaussian(reml=False)) if fit.REML else fit)
+        for name, fit in sorted(fits.items(), key=lambda item: item[1].df)
+    ]
     first = ordered[0][1]
     if not all(_same_responses(first.design, fit.design) for fit in fits.values()):
         raise ModelError("Models can be compared only on the same response in the same rows.")
@@ -90,22 +91,18 @@ def compare(fits: Mapping[str, GlmmFit]) -> list[ComparedModel]:
     return rows
 
 
-def _likelihood_ratio(small: GlmmFit, large: GlmmFit) -> tuple[float, int, float, str]:
-    from scipy.special import chdtrc
-
+def _likelihood_ratio(small: MixedFit, large: MixedFit) -> tuple[float, int, float, str]:
     chisq, df = max(0.0, 2 * (large.logLik_full - small.logLik_full)), large.df - small.df
     sizes = [sum(len(term.terms) for term in fit.random) for fit in (small, large)]
     note = "conservative, since a variance of 0 lies on the boundary" if sizes[1] > sizes[0] else ""
     if any(found.kind == "approximation" for fit in (small, large) for found in fit.diagnoses):
         note = UNRELIABLE
-    return chisq, df, float(chdtrc(df, chisq)), note
+    return chisq, df, chisq_p(chisq, df), note
 
 
-def _obstacle(small: GlmmFit, large: GlmmFit) -> str:
+def _obstacle(small: MixedFit, large: MixedFit) -> str:
     if not small.converged:
         return "the model above did not converge"
-    if small.link.name != large.link.name or (small.nAGQ != large.nAGQ):
-        return "the model above has another link or approximation"
     if not _nested(small.design, large.design):
         return "the model above is not nested in it; compare AIC or BIC"
     if small.df == large.df:
@@ -118,7 +115,7 @@ def _obstacle(small: GlmmFit, large: GlmmFit) -> str:
 def _same_responses(a: Design, b: Design) -> bool:
     return (
         np.array_equal(a.rows, b.rows)
-        and np.array_equal(a.outcome.successes, b.outcome.successes)
+        and np.array_equal(a.outcome.totals, b.outcome.totals)
         and np.array_equal(a.outcome.trials, b.outcome.trials)
     )
 

@@ -1,24 +1,25 @@
 """Say in plain words what is wrong with a fit, and what to do about it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.likelihood.estimate import Estimate, TermEstimate
-from whichside.modelling.glmm.likelihood.links import Link
 from whichside.modelling.glmm.likelihood.separation import find_separation
 from whichside.modelling.glmm.likelihood.standardise import standardise
 from whichside.modelling.glmm.specification.columns import Flags, Floats, combinations
 from whichside.modelling.glmm.specification.design import Design, RandomTerm, same_groups
 from whichside.modelling.glmm.specification.rank import left_out, orthonormaliser
+from whichside.tables.spellings import is_missing
+from whichside.wording import shortlist
 
 FEW_LEVELS = 5  # lme4's own threshold for an unreliable variance
 # Laplace's approximation is poor where groups differ this much and have this few trials each.
 LARGE_SD = 1.5  # in SDs of the latent error
 FEW_TRIALS = 20
-_MAX_NAMED = 6
 _MAX_CHECKED_ROWS = 20_000
 
 type Kind = Literal[
@@ -32,15 +33,19 @@ class Diagnosis:
     message: str
 
 
-def diagnose(design: Design, found: Estimate, link: Link, n_nodes: int) -> list[Diagnosis]:
+def diagnose(
+    design: Design, found: Estimate, family: Family, by_participant: bool
+) -> list[Diagnosis]:
+    """Tests `by_participant` survive separation and singularity, and the messages say so."""
     checks: list[tuple[Kind, Iterator[str]]] = [
-        ("separation", _separation(design, found)),
-        ("convergence", _convergence(found)),
+        ("separation", _separation(design, found, by_participant)),
+        ("convergence", _convergence(design, found)),
         ("unidentified", _aliased(design, found.aliased)),
         ("unidentified", _unidentified_variances(design)),
-        ("singular", _singular(design, found)),
-        ("approximation", _approximation(design, found, link, n_nodes)),
+        ("singular", _singular(design, found, by_participant)),
+        ("approximation", poor_approximations(design, found, family)),
         ("advice", _advice(design)),
+        ("advice", _words_for_missing(design)),
     ]
     return [Diagnosis(kind, text) for kind, texts in checks for text in dict.fromkeys(texts)]
 
@@ -48,22 +53,27 @@ def diagnose(design: Design, found: Estimate, link: Link, n_nodes: int) -> list[
 def design_warnings(design: Design) -> list[str]:
     """Return the troubles that priors hide but do not cure."""
     warnings = [*_aliased(design, left_out(design.standardiser)), *_unidentified_variances(design)]
+    warnings += _words_for_missing(design)
+    if design.coding.continuous:
+        return warnings
     standard = standardise(design)
     if (separated := find_separation(standard.data).rows[standard.merged]).any():
         warnings.append(
-            f"Separation: {_some(list(_separated_cells(design, separated)), '; ')}. The data give "
+            f"Separation: {shortlist(list(_separated_cells(design, separated)))}. The data give "
             "the direction of that effect, but its size comes from the prior."
         )
     return warnings
 
 
-def _some(names: Sequence[str], joint: str = ", ") -> str:
-    rest = len(names) - _MAX_NAMED
-    return joint.join([*names[:_MAX_NAMED], *([f"and {rest} more"] if rest > 0 else [])])
-
-
-def _separation(design: Design, found: Estimate) -> Iterator[str]:
+def _separation(design: Design, found: Estimate, by_participant: bool) -> Iterator[str]:
     if not found.separated_rows.any():
+        return
+    cells = shortlist(list(_separated_cells(design, found.separated_rows)))
+    if by_participant:
+        yield (
+            f"Separation: {cells}. Odds there have no finite estimate, so their intervals are open "
+            "at one end. The tests allow for that."
+        )
         return
     values, _ = found.combine(np.eye(len(design.names)))
     lost = [
@@ -71,9 +81,8 @@ def _separation(design: Design, found: Estimate) -> Iterator[str]:
     ]
     complete = found.separated_rows.all()
     yield (
-        f"{'Complete separation' if complete else 'Separation'}: "
-        f"{_some(list(_separated_cells(design, found.separated_rows)), '; ')}. "
-        f"There is no finite estimate, and so no test, for {_some(lost)}. "
+        f"{'Complete separation' if complete else 'Separation'}: {cells}. "
+        f"There is no finite estimate, and so no test, for {shortlist(lost)}. "
         f"{'' if complete else 'The other results are the limits that the fit tends to. '}"
         "Use --bayes, whose priors keep estimates finite, or pool or drop the predictor."
     )
@@ -85,7 +94,7 @@ def _separated_cells(design: Design, separated: Flags) -> Iterator[str]:
     terms = [[node for node in term if node in factors] for term in design.formula.fixed.terms]
     for nodes in ([], *terms, list(factors)):
         cells, examples = combinations([factors[node] for node in nodes], len(separated))
-        ones, trials = np.bincount(cells, outcome.successes), np.bincount(cells, outcome.trials)
+        ones, trials = np.bincount(cells, outcome.totals), np.bincount(cells, outcome.trials)
         alike = ((ones == 0) | (ones == trials)) & (np.bincount(cells, ~separated) == 0)
         alike &= np.bincount(cells, unnamed) > 0
         unnamed &= ~alike[cells]
@@ -101,11 +110,13 @@ def _separated_cells(design: Design, separated: Flags) -> Iterator[str]:
         yield f"the predictors tell the 1s from the 0s without error in {unnamed.sum():,} rows"
 
 
-def _convergence(found: Estimate) -> Iterator[str]:
+def _convergence(design: Design, found: Estimate) -> Iterator[str]:
     if found.converged or found.separated_rows.all():
         return
     cause = "The search stalled before it could confirm a maximum."
-    if found.ran_away:
+    if found.ran_away and design.coding.continuous:
+        cause = "The random effects give every value exactly, which leaves no residual variance."
+    elif found.ran_away:
         cause = (
             "The search was stopped because the random effects' SDs ran away, to where they "
             "predict nearly every response and Laplace's approximation fails, in lme4 too. There "
@@ -121,10 +132,11 @@ def _aliased(design: Design, aliased: Flags) -> Iterator[str]:
     if aliased.any():
         dropped = [design.names[at] for at in np.flatnonzero(aliased)]
         yield (
-            f"The design is not identified (rank deficient): the data cannot tell {_some(dropped)} "
-            "from the earlier terms, because a cell is empty or predictors repeat each other. As "
-            "in lme4, that was dropped, and the terms that remain absorb its effect. Take the "
-            "redundant predictor or interaction out, or pool the levels around an empty cell."
+            f"The design is not identified (rank deficient): the data cannot tell "
+            f"{shortlist(dropped)} from the earlier terms, because a cell is empty or predictors "
+            "repeat each other. As in lme4, that was dropped, and the terms that remain absorb its "
+            "effect. Take the redundant predictor or interaction out, or pool the levels around an "
+            "empty cell."
         )
 
 
@@ -136,7 +148,8 @@ def _unidentified_variances(design: Design) -> Iterator[str]:
             alike.append(same := [])
         same.append(term)
     for terms in alike:
-        if not _covariances_identified(terms, design.outcome.trials):
+        trials = np.ones(len(design.rows)) if design.coding.continuous else design.outcome.trials
+        if not _covariances_identified(terms, trials):
             groups = " and ".join(dict.fromkeys(term.group_name for term in terms))
             yield (
                 f"The random effects by {groups} are not identified: different variances and "
@@ -173,9 +186,9 @@ def _covariances_identified(terms: list[RandomTerm], trials: Floats) -> bool:
     return bool(np.linalg.eigvalsh(gram)[0] > 1e-10 * scale)
 
 
-def _singular(design: Design, found: Estimate) -> Iterator[str]:
+def _singular(design: Design, found: Estimate, by_participant: bool) -> Iterator[str]:
     findings = [
-        _boundary(term, part)
+        _boundary(term, part, found.sigma)
         for term, part in zip(design.random, found.random, strict=True)
         if part.singular and found.converged
     ]
@@ -184,19 +197,21 @@ def _singular(design: Design, found: Estimate) -> Iterator[str]:
     separable = (
         any(len(term.z) > 1 for term in design.random) and not design.factors.keys() & slopes
     )
-    if findings:
+    if findings and by_participant:
+        yield f"The fit is singular: {shortlist(findings)}. That does the tests no harm."
+    elif findings:
         yield (
-            f"The fit is singular (on the boundary): {_some(findings, '; ')}. The data are too "
+            f"The fit is singular (on the boundary): {shortlist(findings)}. The data are too "
             "few, or the groups too alike, to estimate all the variation in the formula. The "
             "fixed effects can still be read. Drop the effect"
             f"{' or, with ||, its correlations' if separable else ''}, or use --bayes."
         )
 
 
-def _boundary(term: RandomTerm, found: TermEstimate) -> str:
+def _boundary(term: RandomTerm, found: TermEstimate, sigma: float) -> str:
     spread = found.sd * np.sqrt((term.z**2).mean(axis=1))
-    if still := [name for name, sd in zip(term.names, spread, strict=True) if sd < 1e-4]:
-        return f"the SD of {_some(still)} by {term.group_name} is 0"
+    if still := [name for name, sd in zip(term.names, spread, strict=True) if sd < 1e-4 * sigma]:
+        return f"the SD of {shortlist(still)} by {term.group_name} is 0"
     if len(term.names) == 2:
         correlation = np.sign(found.factor[0] @ found.factor[1])
         return f"{' and '.join(term.names)} by {term.group_name} correlate at {correlation:+.0f}"
@@ -205,13 +220,13 @@ def _boundary(term: RandomTerm, found: TermEstimate) -> str:
     return f"the {len(term.names)} effects by {term.group_name} vary in only {directions}"
 
 
-def _approximation(design: Design, found: Estimate, link: Link, n_nodes: int) -> Iterator[str]:
-    if n_nodes > 1 or not found.converged:
+def poor_approximations(design: Design, found: Estimate, family: Family) -> Iterator[str]:
+    if not isinstance(family, Binomial) or family.n_nodes > 1 or not found.converged:
         return
     for term, part in zip(design.random, found.random, strict=True):
         spread = np.sqrt(((part.factor.T @ term.z) ** 2).sum(axis=0).mean())
         few = design.outcome.trials.sum() < FEW_TRIALS * len(term.group.levels)
-        if few and spread > LARGE_SD * link.noise_sd:
+        if few and spread > LARGE_SD * family.link.noise_sd:
             scalar = len(design.random) == len(term.names) == 1
             yield (
                 f"The levels of {term.group_name} differ greatly and have few responses each. "
@@ -237,3 +252,22 @@ def _advice(design: Design) -> Iterator[str]:
                     "as in R. If they are the same, spell them alike."
                 )
                 break
+
+
+def _words_for_missing(design: Design) -> Iterator[str]:
+    """A word that one program writes for a gap may be a level in another lab's design."""
+    factors = {node.text: factor for node, factor in design.factors.items()}
+    factors |= {term.group_name: term.group for term in design.random}
+    for gap in design.gaps:
+        if gap.words and gap.variable in factors:
+            yield (
+                f"{gap.variable} is {shortlist([repr(word) for word in gap.words])} in some rows, "
+                f"which counts as missing, so {gap.rows:,} rows were dropped. If that is a real "
+                f"level, rename it: --value '{gap.variable}:{gap.words[0]}=NAME'."
+            )
+    for name, factor in factors.items():
+        for level in filter(is_missing, factor.levels):
+            yield (
+                f"{name} has the level {level!r}, which is analysed like any other, as in R. If "
+                f"it means that the value is missing, give --value '{name}:{level}=NA'."
+            )

@@ -1,35 +1,35 @@
-"""Fit a formula to a table, and give the results the names that lme4 gives them."""
+"""Fit a formula to a table, and give the results the names that lme4 and lmerTest give them."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import pairwise as in_pairs
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from whichside.errors import InputError, ModelError
+from whichside.modelling.glmm import records
+from whichside.modelling.glmm.advice import advice_on
 from whichside.modelling.glmm.diagnose import Diagnosis, diagnose
-from whichside.modelling.glmm.likelihood.estimate import Estimate, estimate
-from whichside.modelling.glmm.likelihood.links import Link, link_named
+from whichside.modelling.glmm.effects import Coefficient, Contrast, Effects, Mean, Rate, effects_of
+from whichside.modelling.glmm.families import Binomial, Family, Gaussian
+from whichside.modelling.glmm.inference.methods import Method, Satterthwaite, Wald
+from whichside.modelling.glmm.inference.participants import ByParticipant
+from whichside.modelling.glmm.inference.terms import TermTest, term_tests
+from whichside.modelling.glmm.likelihood.estimate import Estimate
+from whichside.modelling.glmm.likelihood.links import link_named
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design
 from whichside.modelling.glmm.specification.formula import parse_formula
 
-MAX_NODES = 100  # as in lme4
+if TYPE_CHECKING:
+    from whichside.modelling.glmm.compare import ComparedModel
+    from whichside.modelling.glmm.evidence import BayesFactor
+    from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
 
-
-@dataclass(frozen=True)
-class FixedEffect:
-    """A coefficient with no finite estimate is infinite or NaN, and its test is NaN."""
-
-    term: str
-    estimate: float
-    se: float
-    z: float
-    p: float
-    se_given_theta: float
+UNIT = "participant"
 
 
 @dataclass(frozen=True)
@@ -51,31 +51,128 @@ class RandomEffects:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmmFit:
-    """A fitted model. `fit["logLik"]` reads the same keys as `--json` prints.
+class MixedFit(Mapping[str, Any]):
+    """A fitted model. ``fit["logLik"]`` reads the same keys as ``--json`` prints.
 
-    `logLik`, `AIC` and `BIC` are lme4's. With quadrature and counts it leaves a constant out
-    of them, which `logLik_full` has.
+    `method` makes its tests and intervals. `origin` says who chose the formula, and `notes` why it
+    is not the first choice. `models` are those that `comparison` compares.
     """
 
     design: Design
-    link: Link
-    nAGQ: int
+    family: Family
     estimate: Estimate
-    fixed: list[FixedEffect]
-    random: list[RandomEffects]
-    logLik: float
-    df: int
-    n_obs: int
-    diagnoses: list[Diagnosis]
+    method: Method
+    origin: Literal["formula", "default", "paper"] = "formula"
+    notes: Sequence[str] = ()
+    chance: float | None = None
+    models: "Mapping[str, MixedFit]" = field(default_factory=dict)
+    comparison: "Sequence[ComparedModel]" = ()
+    bootstrap: "Bootstrap | None" = None
+    bayes_factors: "Sequence[BayesFactor]" = ()
+    table: pd.DataFrame | None = None
+    notice: str = ""
 
     @property
     def formula(self) -> str:
         return self.design.formula.text
 
+    @cached_property
+    def fixed(self) -> list[Coefficient]:
+        return self.bootstrap.effects.coefficients if self.bootstrap else self._fixed(self.method)
+
+    @cached_property
+    def fixed_as_in_r(self) -> list[Coefficient]:
+        """With lme4's or lmerTest's tests, where `fixed` has those by participant."""
+        return self._fixed(_usual_method(self.family, self.estimate))
+
+    def _fixed(self, method: Method) -> list[Coefficient]:
+        kept = np.flatnonzero(~self.estimate.aliased)
+        rows = np.array(method.sums(np.eye(len(self.design.names))[kept])).T.tolist()
+        return [
+            Coefficient(*row, self.design.names[at]) for at, row in zip(kept, rows, strict=True)
+        ]
+
+    @cached_property
+    def random(self) -> list[RandomEffects]:
+        return [
+            RandomEffects.of(term.group_name, term.names, part.factor)
+            for term, part in zip(self.design.random, self.estimate.random, strict=True)
+        ]
+
+    @cached_property
+    def type3(self) -> list[TermTest]:
+        return term_tests(self.design, self.family, self.method)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return effects_of(self)
+
+    @property
+    def rates(self) -> list[Rate]:
+        return self.effects.rates
+
+    @property
+    def means(self) -> list[Mean]:
+        return self.effects.means
+
+    @property
+    def pairwise(self) -> list[Contrast]:
+        return self.effects.contrasts
+
+    @property
+    def interaction_test(self) -> "ComparedModel | None":
+        """The paper's models test the interaction by comparison with a model that has none."""
+        for above, row in in_pairs(self.comparison if self.origin == "paper" else ()):
+            if row.formula == self.formula and above.model.endswith("no_interaction"):
+                return row
+        return None
+
+    @property
+    def headline(self) -> dict[str, float]:
+        """The p-value that the summary gives for each term, such as "task:measure"."""
+        found = {":".join(test.variables): test.p for test in self.type3}
+        if self.interaction_test:
+            found[list(found)[-1]] = self.interaction_test.sound_p
+        return found
+
+    @cached_property
+    def diagnoses(self) -> list[Diagnosis]:
+        return diagnose(self.design, self.estimate, self.family, self.method.name == "participant")
+
+    @property
+    def messages(self) -> list[str]:
+        return [*self.notes, *(diagnosis.message for diagnosis in self.diagnoses)]
+
+    @property
+    def advice(self) -> list[str]:
+        return list(advice_on(self))
+
+    @property
+    def REML(self) -> bool:
+        return isinstance(self.family, Gaussian) and self.family.reml
+
+    @property
+    def nAGQ(self) -> int:
+        return self.family.n_nodes if isinstance(self.family, Binomial) else 1
+
+    @property
+    def sigma(self) -> float:
+        return self.estimate.sigma
+
     @property
     def logLik_full(self) -> float:
         return self.estimate.log_likelihood
+
+    @property
+    def logLik(self) -> float:
+        """With quadrature and counts, lme4 leaves a constant out of this, `AIC` and `BIC`."""
+        omitted = self.design.outcome.saturated_log_likelihood() if self.nAGQ > 1 else 0.0
+        return self.logLik_full - omitted
+
+    @property
+    def df(self) -> int:
+        covariances = sum(math.comb(len(term.names) + 1, 2) for term in self.design.random)
+        return len(self.estimate.standardiser) + covariances + self.family.continuous
 
     @property
     def AIC(self) -> float:
@@ -92,6 +189,10 @@ class GlmmFit:
     @property
     def singular(self) -> bool:
         return any(term.singular for term in self.estimate.random)
+
+    @property
+    def n_obs(self) -> int:
+        return int(self.design.complete.sum())
 
     @property
     def n_dropped(self) -> int:
@@ -113,70 +214,33 @@ class GlmmFit:
 
     @cached_property
     def fitted(self) -> Floats:
-        """The rate of each row that was used, given its groups' conditional modes."""
-        design, outcome = self.design, self.design.outcome
-        eta = self.estimate.beta @ design.x + design.offset
-        for term, found in zip(design.random, self.estimate.random, strict=True):
-            eta += np.einsum("ai,ia->i", term.z, found.modes[term.group.codes])
-        observed = outcome.successes / outcome.trials
-        return np.where(self.estimate.separated_rows, observed, self.link.rate(eta))
+        """The rate or mean of each row that was used, given its groups' conditional modes."""
+        means = self.family.mean(self.estimate.linear_predictor(self.design))
+        return np.where(self.estimate.separated_rows, self.design.outcome.values, means)
+
+    @property
+    def scaled_residuals(self) -> Floats:
+        outcome, fitted = self.design.outcome, self.fitted
+        variance = self.sigma**2 if self.family.continuous else fitted * (1 - fitted)
+        return (outcome.values - fitted) * np.sqrt(outcome.trials / np.maximum(variance, 1e-290))
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: self[key] for key in _KEYS}
+        return dict(self)
 
     def __getitem__(self, key: str) -> Any:
-        if key not in _KEYS:
-            raise KeyError(key)
-        value = _DERIVED[key](self) if key in _DERIVED else getattr(self, key)
-        return [asdict(row) for row in value] if key in ("fixed", "random", "diagnoses") else value
+        return records.value(self, key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(records.keys(self))
+
+    def __len__(self) -> int:
+        return len(records.keys(self))
 
     def __repr__(self) -> str:
-        table = pd.DataFrame(self["fixed"], columns=["term", "estimate", "se", "z", "p"])
+        test = ["df", "t"] if self.family.continuous else ["z"]
+        table = pd.DataFrame(self["fixed"], columns=["term", "estimate", "se", *test, "p"])
         heading = f"{self.formula}\nlogLik {self.logLik:.4f}, AIC {self.AIC:.2f}, n {self.n_obs}"
-        return "\n".join([heading, table.to_string(index=False), *self["messages"]])
-
-
-def _theta(fit: GlmmFit) -> list[float]:
-    """lme4's parameters: the lower Cholesky factor of each covariance, column by column."""
-    theta = []
-    for term in fit.estimate.random:
-        square = np.pad(term.factor, ((0, 0), (0, len(term.factor) - term.factor.shape[1])))
-        upper = np.linalg.qr(square.T, mode="r")
-        upper *= np.where(upper.diagonal() < 0, -1, 1)[:, None]
-        theta += upper[np.triu_indices(len(upper))].tolist()
-    return theta
-
-
-def _modes_by_level(fit: GlmmFit) -> dict[str, list[dict[str, Any]]]:
-    return {
-        group: [
-            {"level": level, **dict(zip(modes.columns, row, strict=True))}
-            for level, row in zip(modes.index, modes.to_numpy().tolist(), strict=True)
-        ]
-        for group, modes in fit.conditional_modes.items()
-    }
-
-
-_DERIVED: dict[str, Any] = {
-    "family": lambda fit: "binomial",
-    "link": lambda fit: fit.link.name,
-    "success": lambda fit: fit.design.outcome.success,
-    "n_rows": lambda fit: len(fit.design.complete),
-    "contrasts": lambda fit: {
-        node.text: {"coding": f"contr.{fit.design.coding.contrasts}", "levels": list(factor.levels)}
-        for node, factor in fit.design.factors.items()
-    },
-    "theta": _theta,
-    "messages": lambda fit: [diagnosis.message for diagnosis in fit.diagnoses],
-    "conditional_modes": _modes_by_level,
-    "fitted_first_10": lambda fit: fit.fitted[:10].tolist(),
-}
-_KEYS = (
-    *("formula", "family", "link", "nAGQ", "success", "contrasts", "fixed", "random", "theta"),
-    *("logLik", "logLik_full", "df", "AIC", "BIC", "singular", "converged", "messages"),
-    *("diagnoses", "n_rows", "n_obs", "n_dropped", "n_groups", "conditional_modes"),
-    "fitted_first_10",
-)
+        return "\n".join([heading, table.to_string(index=False), *self.messages])
 
 
 def fit_glmm(
@@ -187,63 +251,47 @@ def fit_glmm(
     agq: int = 1,
     baseline: Mapping[str, str] | None = None,
     contrasts: str = "treatment",
-) -> GlmmFit:
+    weights: str | None = None,
+    small_sample: bool = False,
+) -> MixedFit:
     """Fit a binomial mixed model by maximum likelihood, as lme4's `glmer` does.
 
     `agq` is the number of quadrature nodes; 1 is Laplace's approximation. Levels are in R's
     alphabetical order, or a categorical column's own, and `baseline` moves one to the front.
-    `contrasts` is "treatment", "sum" or "centred". Rows with a missing value are dropped.
-    Read `diagnoses` before the numbers: trouble is reported there and does not raise.
+    `contrasts` is "treatment", "sum" or "centred". `weights` names a column of prior weights.
+    `small_sample` makes the tests take the participant as the unit. Rows with a missing value are
+    dropped. Read `diagnoses` before the numbers: trouble is reported there and does not raise.
     """
-    coding = Coding(contrasts, dict(baseline or {}))
-    return fit_design(build_design(parse_formula(formula), data, coding), link_named(link), agq)
+    coding = Coding(contrasts, dict(baseline or {}), False, weights, UNIT if small_sample else None)
+    design = build_design(parse_formula(formula), data, coding)
+    return fit_design(design, Binomial(link_named(link), agq))
 
 
-def fit_design(design: Design, link: Link, n_nodes: int = 1) -> GlmmFit:
-    _check_nodes(design, n_nodes)
-    found = estimate(design, link, n_nodes)
-    random = [
-        RandomEffects.of(term.group_name, term.names, part.factor)
-        for term, part in zip(design.random, found.random, strict=True)
-    ]
-    fixed = _fixed_effects(design, found)
-    omitted = design.outcome.saturated_log_likelihood() if n_nodes > 1 else 0.0
-    return GlmmFit(
-        design,
-        link,
-        n_nodes,
-        found,
-        fixed,
-        random,
-        logLik=found.log_likelihood - omitted,
-        df=len(fixed) + sum(math.comb(len(term.names) + 1, 2) for term in design.random),
-        n_obs=int(design.complete.sum()),
-        diagnoses=diagnose(design, found, link, n_nodes),
-    )
+def fit_lmm(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    ml: bool = False,
+    baseline: Mapping[str, str] | None = None,
+    contrasts: str = "treatment",
+    weights: str | None = None,
+    small_sample: bool = False,
+) -> MixedFit:
+    """Fit a linear mixed model by REML or, with `ml`, by maximum likelihood, as lmerTest does.
+
+    The other arguments are those of `fit_glmm`.
+    """
+    coding = Coding(contrasts, dict(baseline or {}), True, weights, UNIT if small_sample else None)
+    return fit_design(build_design(parse_formula(formula), data, coding), Gaussian(reml=not ml))
 
 
-def normal_p(z: float) -> float:
-    """Return the two-sided p-value of a Wald statistic."""
-    return math.erfc(abs(z) / math.sqrt(2))
+def fit_design(design: Design, family: Family) -> MixedFit:
+    """Tests are by participant if the design says whose each row is."""
+    found = family.estimate(design)
+    if design.unit is None or not design.names:
+        return MixedFit(design, family, found, _usual_method(family, found))
+    return MixedFit(design, family, found, ByParticipant(design, family, found))
 
 
-def _check_nodes(design: Design, n_nodes: int) -> None:
-    if n_nodes not in range(1, MAX_NODES + 1):
-        raise InputError(f"Quadrature takes from 1 to {MAX_NODES} nodes; not {n_nodes}.")
-    if n_nodes > 1 and [len(term.names) for term in design.random] not in ([], [1]):
-        raise ModelError(
-            "As in lme4, quadrature needs a model with just one random effect, such as "
-            "(1 | participant). Leave --agq out to use Laplace's approximation."
-        )
-
-
-def _fixed_effects(design: Design, found: Estimate) -> list[FixedEffect]:
-    values, errors = found.combine(np.eye(len(design.names)))
-    given_theta = np.sqrt(np.abs(found.covariance_given_theta.diagonal()))
-    given_theta[np.isnan(errors)] = np.nan
-    rows = zip(design.names, values.tolist(), errors.tolist(), given_theta.tolist(), strict=True)
-    return [
-        FixedEffect(name, value, error, value / error, normal_p(value / error), narrower)
-        for (name, value, error, narrower), aliased in zip(rows, found.aliased, strict=True)
-        if not aliased
-    ]
+def _usual_method(family: Family, found: Estimate) -> Method:
+    return Satterthwaite(found) if family.continuous else Wald(found)

@@ -1,31 +1,39 @@
-"""A mixed model's odds ratios, rates and contrasts, however their intervals were found."""
+"""A mixed model's coefficients, cells and contrasts, however their intervals were found."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
-from typing import Any
 
-from whichside.modelling.glmm.cells import MAX_CELLS, MAX_CONTRASTS
-from whichside.modelling.glmm.effects import Coefficient, Contrast, Effects, Rate, SdInterval
-from whichside.modelling.glmm.likelihood.links import Link
+from whichside.modelling.glmm.effects import Contrast, Effects, SdInterval, Sum
+from whichside.modelling.glmm.families import Family
+from whichside.modelling.glmm.inference.cells import MAX_CELLS, MAX_CONTRASTS
 from whichside.modelling.glmm.specification.design import Design
-from whichside.modelling.glmm.specification.outcome import COUNTED
-from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
 from whichside.report import apa
 from whichside.report.document import Block, Plot, Table
-from whichside.report.glmm.figures import Point, draw_rates
+from whichside.report.glmm.figures import Point, draw_points
+from whichside.report.glmm.findings import (
+    Names,
+    degrees,
+    measured,
+    quantity,
+    shown_cells,
+    usual_place,
+)
+from whichside.wording import listed, shortlist
 
-_LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
+_SIZE_NAMES = {"logit": "Odds ratio", "probit": "Probit difference", "identity": "Difference"}
 
 
 def data_sentence(design: Design) -> str:
-    """Say which outcome counts as 1, which rows were dropped, and what the baselines are."""
+    """Say what the outcome is, which rows were dropped, and how the predictors were read."""
     used = int(design.complete.sum())
-    dropped = len(design.complete) - used
+    gaps = [f"{gap.variable} in {gap.rows:,}" for gap in design.gaps]
+    weighted = f", weighted by {design.coding.weights}" if design.coding.weights else ""
     sentences = [
-        f"The outcome that counts as 1 is {design.outcome.success}.",
-        f"{apa.count(used, 'row')} used; {dropped:,} dropped for a missing value.",
+        f"The outcome{'' if design.coding.continuous else ' that counts as 1'} is "
+        f"{design.outcome.label}{weighted}.",
+        f"{apa.count(used, 'row')} used; {len(design.complete) - used:,} dropped for a missing "
+        f"value{f' ({shortlist(gaps)})' if gaps else ''}.",
     ]
     if design.factors and design.coding.contrasts == "sum":
         keys = [
@@ -35,148 +43,176 @@ def data_sentence(design: Design) -> str:
         ]
         sentences.append(f"Sum contrasts set a level against the mean of all ({'; '.join(keys)}).")
     elif design.factors:
-        firsts = [f"{node.text} = {factor.levels[0]}" for node, factor in design.factors.items()]
-        sentences.append(f"Baselines: {apa.listed(firsts)}.")
+        firsts = [f"{node.label} = {factor.levels[0]}" for node, factor in design.factors.items()]
+        sentences.append(f"Baselines: {listed(firsts)}.")
     if design.factors and design.coding.contrasts == "centred":
         sentences.append("Dummies are centred, so each effect is averaged over the other factors.")
+    if numbers := [
+        n.text for n in design.variables if n.kind == "name" and n not in design.factors
+    ]:
+        sentences.append(f"Read as numbers, not as levels: {shortlist(numbers)}.")
     return " ".join(sentences)
 
 
 def effect_blocks(
-    design: Design, link: Link, effects: Effects, limits: str, reconstruction: bool
-) -> list[Block]:
-    """`limits` names the kind of interval, such as "Wald"."""
-    blocks: list[Block] = [_coefficient_table(link, effects.coefficients, limits)]
-    if effects.rates:
-        rates = _sorted_rates(design, effects.rates)
-        blocks.append(_rate_table(design, rates, limits))
-        blocks.append(_rate_plot(design, rates, limits, reconstruction))
+    design: Design, family: Family, effects: Effects, limits: str, names: Names, label: str
+) -> tuple[list[Block], list[Block]]:
+    """Return the figure and table that show the result, and then the rest.
+
+    `limits` names the kind of interval, such as "Wald", and `label` begins the figure's name.
+    """
+    plots: list[Block] = []
+    tables: list[Block] = []
     if effects.contrasts:
-        blocks.append(_contrast_table(link, effects.contrasts, limits))
-    elif design.cell_factors:
-        blocks.append(
-            f"Rates are listed for up to {MAX_CELLS} cells, and contrasts for up to "
+        tables.append(_contrast_table(family, effects.contrasts, limits, names))
+    if effects.rates or effects.means:
+        plots.append(_cell_plot(design, effects, limits, names, label))
+        tables.append(
+            (_rate_table if effects.rates else _mean_table)(design, effects, limits, names)
+        )
+    if effects.coefficients:
+        tables.append(_coefficient_table(family, effects, limits))
+    if design.cell_factors and not effects.contrasts:
+        tables.append(
+            f"Cells are listed if there are up to {MAX_CELLS}, and contrasts for up to "
             f"{MAX_CONTRASTS} pairs that occur within a cell of the other factors."
         )
-    return blocks
+    return [*plots, *tables[:1]], tables[1:]
 
 
 def sd_table(sds: Sequence[SdInterval], limits: str) -> Table:
-    rows = [[sd.group, sd.term, apa.number(sd.sd), apa.interval(sd.low, sd.high)] for sd in sds]
+    rows = [
+        [sd.group, sd.term, _short(sd.sd), f"[{_short(sd.low)}, {_short(sd.high)}]"] for sd in sds
+    ]
     caption = f"SDs of the random effects, with 95% {limits} intervals."
     return Table(["Group", "Effect", "SD", "95% interval"], rows, caption, label_columns=2)
 
 
-def effects_as_dict(link: Link, effects: Effects) -> dict[str, Any]:
-    def row(effect: Coefficient | Contrast) -> dict[str, Any]:
-        names = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
-        ratios = dict(zip(names, _odds_ratios(effect), strict=True))
-        return asdict(effect) | (ratios if link.name == "logit" else {})
-
-    return {
-        "fixed": [row(effect) for effect in effects.coefficients],
-        "rates": [asdict(rate) for rate in effects.rates],
-        "pairwise": [row(effect) for effect in effects.contrasts],
-    }
-
-
-def _odds_ratios(effect: Coefficient | Contrast) -> list[float]:
-    values = (effect.estimate, effect.low, effect.high)
-    return [math.inf if value > _LARGEST_LOG_ODDS else math.exp(value) for value in values]
-
-
-def _size_cells(link: Link, effect: Coefficient | Contrast) -> list[str]:
-    if not math.isfinite(effect.estimate):
-        return [apa.ABSENT] * 2
+def _size(family: Family, effect: Sum) -> str:
+    """Format "1.20 [0.80, 1.80]"."""
+    if math.isnan(effect.low):
+        return apa.ABSENT
     figures = [effect.estimate, effect.low, effect.high]
-    value, low, high = map(_short, _odds_ratios(effect) if link.name == "logit" else figures)
-    return [value, apa.ABSENT if math.isnan(effect.low) else f"[{low}, {high}]"]
+    if family.link_name == "logit":
+        figures = [effect.odds_ratio, effect.odds_ratio_low, effect.odds_ratio_high]
+    value, low, high = (
+        measured(figures, 2 * effect.se) if family.continuous else map(_short, figures)
+    )
+    return f"{value} [{low}, {high}]"
 
 
 def _short(value: float) -> str:
+    if value == 0 or math.isinf(value):
+        return f"{value:z.0f}"
     return apa.number(value) if 0.1 <= abs(value) < 1e5 or math.isnan(value) else f"{value:#.2g}"
 
 
-def _size_name(link: Link) -> str:
-    return "Odds ratio" if link.name == "logit" else "Probit difference"
-
-
-def _coefficient_table(link: Link, coefficients: Sequence[Coefficient], limits: str) -> Table:
-    rows = [[effect.term, *_size_cells(link, effect)] for effect in coefficients]
-    caption = f"{_size_name(link)}s, with 95% {limits} intervals."
-    if link.name == "logit" and coefficients[0].term == "(Intercept)":
-        caption += (
-            " The intercept's figure is an odds, and an interaction's a ratio of odds ratios."
-        )
-    return Table(["Term", _size_name(link), "95% interval"], rows, caption)
-
-
-def _sorted_rates(design: Design, rates: Sequence[Rate]) -> list[Rate]:
-    """Tasks and measures keep their usual places and colours, whatever the baselines are."""
-    usual = (*PAPER_TASKS, *MEASURES)
-    order = {node.text: in_order(f.levels, usual) for node, f in design.cell_factors.items()}
-    return sorted(rates, key=lambda rate: [order[name].index(rate.cell[name]) for name in order])
-
-
-def _rate_table(design: Design, rates: Sequence[Rate], limits: str) -> Table:
-    rows = [
-        [
-            *(rate.cell.values() or ["all"]),
-            f"{rate.n:,}",
-            apa.bounded(rate.observed),
-            apa.bounded(rate.rate),
-            apa.ABSENT if math.isnan(rate.low) else apa.interval(rate.low, rate.high, unit=True),
-            *([apa.bounded(rate.population)] if design.random else []),
-        ]
-        for rate in rates
-    ]
-    labels = list(rates[0].cell) or ["Cell"]
-    header = [*labels, "n", "Observed", "Estimate", "95% interval"]
-    caption = f"Estimated rates, with 95% {limits} intervals."
-    if design.random:
-        header.append("Population")
-        groups = apa.listed(list(dict.fromkeys(term.group_name for term in design.random)))
-        caption += f" The estimate is for a typical {groups}; Population is the mean over all."
-    if any(node not in design.cell_factors for node in design.formula.fixed.variables):
-        caption += " Covariates are at their means."
-    return Table(header, rows, caption, label_columns=len(labels))
-
-
-def _rate_plot(design: Design, rates: Sequence[Rate], limits: str, reconstruction: bool) -> Plot:
-    names = list(rates[0].cell)
-    across, series = (names[:-1], names[-1:]) if len(names) > 1 else (names, [])
-    points = [
-        Point(
-            ", ".join(rate.cell[name] for name in across),
-            "".join(f"{name} = {rate.cell[name]}" for name in series),
-            rate.rate,
-            rate.low,
-            rate.high,
-            rate.observed,
-        )
-        for rate in rates
-    ]
-    quantity = f"Rate of {design.outcome.success.removeprefix(COUNTED)}"
-    return Plot(
-        "glmm_rates",
-        f"The mixed model's rates, with 95% {limits} intervals. Crosses are the observed rates.",
-        partial(draw_rates, points, ", ".join(across), quantity, reconstruction),
+def _share(value: float, low: float, high: float) -> str:
+    return apa.bounded(value) + (
+        "" if math.isnan(low) else f" {apa.interval(low, high, unit=True)}"
     )
 
 
-def _contrast_table(link: Link, contrasts: Sequence[Contrast], limits: str) -> Table:
+def _coefficient_table(family: Family, effects: Effects, limits: str) -> Table:
+    name = "Estimate" if family.continuous else _SIZE_NAMES[family.link_name]
+    tested = any(not math.isnan(effect.p) for effect in effects.coefficients)
+    rows = [[e.term, _size(family, e), *[apa.p_cell(e.p)] * tested] for e in effects.coefficients]
+    caption = f"{name}s, with 95% {limits} intervals."
+    if family.link_name == "logit" and effects.coefficients[0].term == "(Intercept)":
+        caption += (
+            " The intercept's figure is an odds, and an interaction's a ratio of odds ratios."
+        )
+    return Table(["Term", name, *["p"] * tested], rows, caption)
+
+
+def _cell_table(
+    design: Design,
+    names: Names,
+    header: list[str],
+    rows: list[tuple[dict[str, str], list[str]]],
+    caption: str,
+) -> Table:
+    rows = sorted(rows, key=lambda row: usual_place(design, row[0]))
+    labels = [names.get(name, name) for name in rows[0][0]] or ["Cell"]
+    if any(node not in design.cell_factors for node in design.formula.fixed.variables):
+        caption += " Covariates are at their means."
+    cells = [[*([names.get(v, v) for v in cell.values()] or ["all"]), *row] for cell, row in rows]
+    return Table([*labels, *header], cells, caption, label_columns=len(labels))
+
+
+def _rate_table(design: Design, effects: Effects, limits: str, names: Names) -> Table:
+    rows = [
+        (
+            rate.cell,
+            [
+                f"{rate.n:,}",
+                _share(rate.observed, rate.observed_low, rate.observed_high),
+                _share(rate.rate, rate.low, rate.high),
+                *[apa.bounded(rate.population)] * bool(design.random),
+            ],
+        )
+        for rate in effects.rates
+    ]
+    header = ["n", "Observed", "Estimate", *["Population"] * bool(design.random)]
+    caption = f"Estimated rates, with 95% {limits} intervals."
+    if design.random:
+        caption += " The estimate is for a typical group; Population is the mean over all."
+    return _cell_table(design, names, header, rows, caption)
+
+
+def _mean_table(design: Design, effects: Effects, limits: str, names: Names) -> Table:
+    rows = []
+    for mean in effects.means:
+        figures = [mean.observed, mean.estimate, mean.low, mean.high]
+        observed, value, low, high = measured(figures, 2 * mean.se)
+        rows.append(
+            (mean.cell, [f"{mean.n:,}", observed, f"{value} [{low}, {high}]", degrees(mean.df)])
+        )
+    caption = f"Estimated means, with 95% {limits} intervals."
+    return _cell_table(design, names, ["n", "Observed", "Estimate", "df"], rows, caption)
+
+
+def _cell_plot(design: Design, effects: Effects, limits: str, names: Names, label: str) -> Plot:
+    cells = shown_cells(design, effects)
+    factors = list(cells[0].cell)
+    across, series = (factors[:-1], factors[-1:]) if len(factors) > 1 else (factors, [])
+    points = [
+        Point(
+            ", ".join(names.get(cell[name], cell[name]) for name in across),
+            "".join(
+                f"{names.get(name, name)} = {names.get(cell[name], cell[name])}" for name in series
+            ),
+            *figures,
+        )
+        for cell, *figures in cells
+    ]
+    kind = "rates" if effects.rates else "means"
+    caption = f"The model's {kind}, with 95% {limits} intervals. Crosses are the observed {kind}."
+    if math.isnan(cells[0].observed):
+        caption = "The observed rates, with 95% intervals that take the participant as the unit."
+    axis, title = ", ".join(names.get(name, name) for name in across), quantity(design, names)
+    draw = partial(draw_points, points, axis, title[0].upper() + title[1:], bool(effects.rates))
+    return Plot(f"{label}_{kind}", caption, draw)
+
+
+def _contrast_table(
+    family: Family, contrasts: Sequence[Contrast], limits: str, names: Names
+) -> Table:
+    def named(*words: str) -> list[str]:
+        return [names.get(word, word) for word in words]
+
     tested = any(not math.isnan(contrast.p) for contrast in contrasts)
     rows = [
         [
-            f"{c.factor}: {c.level} vs {c.versus}",
-            ", ".join(f"{name} = {level}" for name, level in c.within.items()) or "all",
-            *_size_cells(link, c),
-            *([apa.p_cell(c.p), apa.p_cell(c.p_holm)] if tested else []),
+            "{}: {} vs {}".format(*named(c.factor, c.level, c.versus)),
+            ", ".join(" = ".join(named(*item)) for item in c.within.items()) or "all",
+            _size(family, c),
+            *[apa.p_cell(c.p), apa.p_cell(c.p_holm)] * tested,
         ]
         for c in contrasts
     ]
-    header = ["Contrast", "Within", _size_name(link), "95% interval", *["p", "Holm p"] * tested]
+    header = ["Contrast", "Within", _SIZE_NAMES[family.link_name], *["p", "Holm p"] * tested]
     caption = f"Pairwise contrasts, with unadjusted 95% {limits} intervals."
-    if tested:
-        caption += f" Holm's correction is over all {len(contrasts)} Wald tests."
+    if tested and len(contrasts) > 1:
+        caption += f" Holm's correction allows for all {len(contrasts)} tests."
     return Table(header, rows, caption, label_columns=2)

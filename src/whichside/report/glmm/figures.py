@@ -1,31 +1,34 @@
-"""Figures of rates, conditional modes and power."""
+"""Figures of rates and means, conditional modes, residuals and power."""
 
 from collections.abc import Mapping, Sequence
+from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from whichside.report.style import GREY, LINES, MARKERS, PALETTE
+from whichside.modelling.glmm.specification.columns import Floats
+from whichside.report.style import GREY, LINES, MARKERS, PALETTE, is_narrow, panels
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 MAX_MODE_PANELS = 6
+MAX_RESIDUALS = 2000  # evenly spaced in rank, so that both tails show
 _UPRIGHT_LABEL_CHARACTERS = 70  # more than this, side by side, and labels would touch
 
 
 class Point(NamedTuple):
     position: str
     series: str
-    rate: float
+    value: float
     low: float
     high: float
     observed: float = np.nan
 
 
-def draw_rates(
-    points: Sequence[Point], across: str, quantity: str, reconstruction: bool, figure: "Figure"
+def draw_points(
+    points: Sequence[Point], across: str, quantity: str, are_rates: bool, figure: "Figure"
 ) -> None:
     axes = figure.subplots()
     positions = list(dict.fromkeys(point.position for point in points))
@@ -35,30 +38,44 @@ def draw_rates(
         own = [point for point in points if point.series == name]
         shift = (at - (len(series) - 1) / 2) * min(0.2, 0.7 / len(series))
         x = [positions.index(point.position) + shift for point in own]
-        rate, low, high, observed = np.array([point[2:] for point in own]).T
+        value, low, high, observed = np.array([point[2:] for point in own]).T
         colour, marker = PALETTE[at % len(PALETTE)], MARKERS[at % len(MARKERS)]
         axes.vlines(x, low, high, colour)
-        handles += axes.plot(x, rate, marker, color=colour, clip_on=False)
+        handles += axes.plot(x, value, marker, color=colour, clip_on=False)
         axes.plot(x, observed, "x", color="black", markersize=4, markeredgewidth=0.8, clip_on=False)
-    axes.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
+    if are_rates:
+        axes.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
+        axes.set_ylim(0, 1)
     crowded = max(map(len, positions)) * len(positions) > _UPRIGHT_LABEL_CHARACTERS
     axes.set_xticks(range(len(positions)), positions, rotation=90 * crowded)
-    axes.set(xlabel=across, ylabel=quantity, ylim=(0, 1), xlim=(-0.5, len(positions) - 0.5))
+    axes.set(xlabel=across, ylabel=quantity, xlim=(-0.5, len(positions) - 0.5))
     if any(series):
-        figure.legend(handles, series, loc="outside right upper")
-    label_source(figure, reconstruction)
+        figure.legend(
+            handles, series, loc="outside upper center", ncols=2 if is_narrow(figure) else 4
+        )
 
 
-def draw_modes(modes: "Mapping[str, pd.DataFrame]", reconstruction: bool, figure: "Figure") -> None:
-    panels = [
+def draw_modes(modes: "Mapping[str, pd.DataFrame]", figure: "Figure") -> None:
+    effects = [
         (group, name, values) for group, table in modes.items() for name, values in table.items()
     ][:MAX_MODE_PANELS]
-    grid = figure.subplots(1, len(panels), squeeze=False)[0]
-    for axes, (group, name, values) in zip(grid, panels, strict=True):
+    for axes, (group, name, values) in zip(panels(figure, len(effects)), effects, strict=True):
         axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
         axes.plot(np.sort(values), np.arange(len(values)), "o", markersize=2.5)
         axes.set(xlabel=name, ylabel=f"{group}, in order", yticks=[])
-    label_source(figure, reconstruction)
+
+
+def draw_residuals(fitted: Floats, residuals: Floats, figure: "Figure") -> None:
+    n_rows = len(residuals)
+    ranks = np.linspace(0, n_rows - 1, min(n_rows, MAX_RESIDUALS)).round().astype(int)
+    shown = np.argsort(residuals)[ranks]
+    normal = [NormalDist().inv_cdf((rank + 0.5) / n_rows) for rank in ranks.tolist()]
+    spread, shape = panels(figure, 2, sharey=True)
+    for axes, x, name in ((spread, fitted[shown], "Fitted"), (shape, normal, "Normal quantile")):
+        axes.plot(x, residuals[shown], "o", markersize=2, alpha=0.5, rasterized=True)
+        axes.set(xlabel=name, ylabel="Residual")
+    spread.axhline(0, color=GREY, linestyle="--", linewidth=0.8)
+    shape.axline((0, 0), slope=residuals.std(), color=GREY, linestyle="--", linewidth=0.8)
 
 
 def draw_power(
@@ -66,7 +83,6 @@ def draw_power(
     families: Mapping[str, Mapping[str, Sequence[float]]],
     unit: str,
     target: float,
-    reconstruction: bool,
     figure: "Figure",
 ) -> None:
     grid = figure.subplots(len(families), 1, sharex=True, squeeze=False)[:, 0]
@@ -89,10 +105,9 @@ def draw_power(
         columns = 1 + len(curves) // 13
         axes.legend(handles, curves, loc="upper left", bbox_to_anchor=(1.01, 1.05), ncols=columns)
     grid[-1].set_xlabel(f"Sample size ({unit})")
-    label_source(figure, reconstruction)
 
 
-def label_source(figure: "Figure", reconstruction: bool) -> None:
-    """A figure travels without its caption, so it carries the warning itself."""
-    if reconstruction:
-        figure.suptitle("Reconstructed sample, not the authors' data", color=GREY, fontsize=8)
+def draw_rates(
+    points: Sequence[Point], across: str, quantity: str, _: bool, figure: "Figure"
+) -> None:
+    draw_points(points, across, quantity, True, figure)

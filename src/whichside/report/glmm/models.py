@@ -1,161 +1,121 @@
-"""Mixed logistic models, in words, tables and figures."""
+"""A mixed model of either family: its result first, and then its full output and checks."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+import shlex
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
-from whichside.modelling.glmm import GlmmFit
-from whichside.modelling.glmm.compare import UNRELIABLE, ComparedModel
-from whichside.modelling.glmm.effects import effects_of
-from whichside.modelling.glmm.paper import FORMULAS, SIMPLE_FORMULAS, PaperModels
+from whichside.modelling.glmm import MixedFit
+from whichside.modelling.glmm.compare import ComparedModel
 from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
-from whichside.modelling.responses import RECONSTRUCTION_NOTICE
 from whichside.report import apa
-from whichside.report.citations import HOLM, LAGES
-from whichside.report.document import Block, Caution, Finding, Plot, Section, Table, Verbatim
-from whichside.report.glmm.effects import data_sentence, effect_blocks, effects_as_dict, sd_table
-from whichside.report.glmm.figures import draw_modes
+from whichside.report.document import Block, Caution, Folded, Plot, Section, Table, Verbatim
+from whichside.report.glmm.effects import data_sentence, effect_blocks, sd_table
+from whichside.report.glmm.figures import draw_modes, draw_residuals
+from whichside.report.glmm.findings import Names, findings, statistic
+from whichside.report.glmm.methods import bootstrap_sentence, citations, methods
 from whichside.report.glmm.summary import lme4_summary
 
-CITATIONS = (
-    "Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models "
-    "using lme4. Journal of Statistical Software, 67(1), 1–48.",
-    HOLM,
-)
-SIMPLIFIED = (
-    "The paper's parsimonious model did not converge: these data cannot support its random slope "
-    "for measure. The results are those of the simple model, with a random intercept alone."
-)
-# What each of the paper's models adds to the one before it.
-_ADDITIONS = {
-    **dict.fromkeys(("parsimonious", "simple"), "the interaction of task and measure"),
-    "maximal": "letting the effect of task vary between participants",
-}
+_LIMITS = {"wald": "Wald", "satterthwaite": "Satterthwaite", "participant": "by-participant"}
 
 
-def glmm_section(
-    fit: GlmmFit,
-    comparison: Sequence[ComparedModel] = (),
-    resampled: Bootstrap | None = None,
-    list_modes: bool = False,
-    reconstruction: bool = False,
+def model_section(
+    fit: MixedFit, names: Names | None = None, label: str = "", list_modes: bool = False
 ) -> Section:
-    blocks = [
-        *([Caution(RECONSTRUCTION_NOTICE)] if reconstruction else []),
-        *_fit_blocks(fit, resampled, list_modes, reconstruction),
-        *([Section("Comparison of models", _comparison_blocks(comparison))] if comparison else []),
-    ]
-    return Section("Binomial mixed model", blocks, _methods(fit, resampled, comparison), CITATIONS)
+    """`names` spells out columns and levels, and `label` begins the figures' names."""
+    names, label = names or {}, label or ("lmm" if fit.family.continuous else "glmm")
+    singular = [found.message for found in fit.diagnoses if found.kind == "singular"]
+    cautions = [Caution(text) for text in (*fit.messages, *fit.advice) if text not in singular]
+    details: list[Block] = [*map(Caution, singular), data_sentence(fit.design)]
+    shown: list[Block] = []
+    if not fit.estimate.separated_rows.all():
+        details.append(Verbatim(lme4_summary(fit)))
+    if tested := fit.converged or fit.method.name == "participant":
+        limits = "bootstrap" if fit.bootstrap else _LIMITS[fit.method.name]
+        shown, rest = effect_blocks(fit.design, fit.family, fit.effects, limits, names, label)
+        details += [*_test_blocks(fit), *rest, *_checks(fit, label, list_modes)]
+    details += _comparison_blocks(fit)
+    found = findings(fit, names) if tested else []
+    if fit.bayes_factors:
+        from whichside.report.glmm.evidence import bayes_finding, bayes_table  # loads SciPy
+
+        found.append(bayes_finding(fit.bayes_factors))
+        shown.append(bayes_table(fit.bayes_factors))
+    title = "Linear mixed model" if fit.family.continuous else "Mixed logistic model"
+    title = title.replace("logistic", "probit") if fit.family.link_name == "probit" else title
+    folded = Folded("Model output and checks", details)
+    return Section(title, [*found, *cautions, *shown, folded], methods(fit), citations(fit))
 
 
-def paper_section(
-    models: PaperModels, resampled: Bootstrap | None = None, list_modes: bool = False
-) -> Section:
-    """The comparison, the reported model in full, and the maximal model's summary."""
-    fit, maximal = models.reported, models.maximal
-    in_full = _fit_blocks(fit, resampled, list_modes, models.reconstruction)
-    blocks: list[Block] = [
-        *([Caution(RECONSTRUCTION_NOTICE)] if models.reconstruction else []),
-        *([Caution(SIMPLIFIED)] if models.simplified else []),
-        *_comparison_blocks(models.comparison),
-        *_paper_findings(models.comparison),
-        Section("Simple model" if models.simplified else "Parsimonious model", in_full),
-    ]
-    if models.simplified:
-        others = "A model with a random slope for measure was tried first, and did not converge."
-    else:
-        others = "The other models had no interaction, or random slopes for task as well (maximal)."
-        others += "" if maximal.converged else " The maximal model did not converge."
-        summary = [Verbatim(lme4_summary(maximal))] if maximal.converged else []
-        blocks.append(Section("Maximal model", [*_cautions(maximal), *summary]))
-    opening = "The mixed logistic models follow Lages and Scheel (2016)."
-    methods = f"{opening} {_methods(fit, resampled, models.comparison)} {others}"
-    return Section("Mixed logistic models", blocks, methods, (LAGES, *CITATIONS))
-
-
-def paper_dict(models: PaperModels, resampled: Bootstrap | None = None) -> dict[str, Any]:
-    result = glmm_dict(models.reported, resampled, models.fits, models.comparison)
-    return result | {"messages": [SIMPLIFIED] * models.simplified + result["messages"]}
-
-
-def glmm_dict(
-    fit: GlmmFit,
-    resampled: Bootstrap | None = None,
-    compared: Mapping[str, GlmmFit] | None = None,
-    comparison: Sequence[ComparedModel] = (),
-) -> dict[str, Any]:
-    """Return what `glmm_section` says, for `--json`."""
-    result = fit.to_dict()
-    effects = effects_as_dict(fit.link, resampled.effects if resampled else effects_of(fit))
-    effects["fixed"] = [a | b for a, b in zip(result["fixed"], effects["fixed"], strict=True)]
-    result |= effects | {"intervals": "bootstrap" if resampled else "wald"}
-    if resampled:
-        result["bootstrap"] = {k: v for k, v in asdict(resampled).items() if k != "effects"}
-    if compared and comparison:
-        result["anova"] = [asdict(row) for row in comparison]
-        result["models"] = {name: other.to_dict() for name, other in compared.items()}
-    return result
-
-
-def _cautions(fit: GlmmFit) -> list[Block]:
-    return [Caution(diagnosis.message) for diagnosis in fit.diagnoses]
-
-
-def _fit_blocks(
-    fit: GlmmFit, resampled: Bootstrap | None, list_modes: bool, reconstruction: bool
-) -> list[Block]:
-    blocks = [*_cautions(fit), data_sentence(fit.design)]
-    if fit.estimate.separated_rows.all():
-        return blocks
-    blocks.append(Verbatim(lme4_summary(fit)))
-    if not fit.converged:
-        return blocks
-    if abs(fit.logLik - fit.logLik_full) > 1e-9:
-        blocks.append(
+def _test_blocks(fit: MixedFit) -> Iterator[Block]:
+    if fit.method.name == "participant":
+        yield (
+            "The summary above has the model's own tests, as R gives them. All other tests and "
+            "intervals take the participant as the unit."
+        )
+    if fit.origin != "formula":
+        yield Verbatim(f"To refit: {_command(fit)}")
+    if fit.nAGQ > 1 and abs(fit.logLik - fit.logLik_full) > 1e-9:
+        yield (
             "With quadrature and counts, lme4 leaves a constant out of logLik, AIC and BIC, and so "
             f"do these figures. The full log-likelihood is {apa.number(fit.logLik_full)}."
         )
-    effects, limits = (resampled.effects, "bootstrap") if resampled else (effects_of(fit), "Wald")
-    blocks += effect_blocks(fit.design, fit.link, effects, limits, reconstruction)
-    if resampled:
-        blocks += [sd_table(resampled.sds, limits)] if resampled.sds else []
-        blocks.append(_bootstrap_sentence(resampled))
-    if fit.random:
-        caption = "Conditional modes: each group's most probable departure from the fixed effects."
-        draw = partial(draw_modes, fit.conditional_modes, reconstruction)
-        blocks.append(Plot("glmm_conditional_modes", caption, draw, (6.5, 2.8)))
-    return blocks + (_mode_tables(fit) if list_modes else [])
-
-
-def _mode_tables(fit: GlmmFit) -> list[Block]:
-    return [
-        Table(
-            [group, *modes.columns],
-            [
-                [level, *(apa.number(v, 4) for v in row)]
-                for level, *row in modes.itertuples(name=None)
-            ],
-            f"Conditional modes by {group}.",
+    if fit.type3:
+        rows = [
+            [test.term, apa.ABSENT if math.isnan(test.p) else statistic(test), apa.p_cell(test.p)]
+            for test in fit.type3
+        ]
+        caption = (
+            "Type III tests. Each effect is averaged over the factors that it interacts with, and "
+            "any covariate that it interacts with is at 0."
         )
-        for group, modes in fit.conditional_modes.items()
-    ]
+        yield Table(["Term", "Test", "p"], rows, caption)
 
 
-def _bootstrap_sentence(resampled: Bootstrap) -> str:
-    text = (
-        f"Intervals are percentiles of {resampled.replicates:,} parametric bootstrap replicates "
-        f"(seed {resampled.seed})."
-    )
-    if resampled.failed:
-        text += f" {resampled.failed:,} did not converge and were left out."
-    if resampled.unbounded:
-        text += f" In {resampled.unbounded:,} a cell was unanimous; their infinite estimates count."
-    return text
+def _command(fit: MixedFit) -> str:
+    coding = fit.design.coding
+    words = ["whichside", "stats", "lmm" if fit.family.continuous else "glmm", "DATA", fit.formula]
+    words += ["--contrasts", coding.contrasts] * bool(fit.design.factors)
+    for node, levels in fit.design.factors.items():
+        words += ["--baseline", f"{node.label}={levels.levels[0]}"]
+    words += ["--link", "probit"] * (fit.family.link_name == "probit")
+    words += ["--agq", str(fit.nAGQ)] * (fit.nAGQ > 1)
+    words += ["--ml"] * (fit.family.continuous and not fit.REML)
+    words += ["--weights", coding.weights] if coding.weights else []
+    return shlex.join([*words, *["--small-sample"] * (fit.method.name == "participant")])
 
 
-def _comparison_blocks(comparison: Sequence[ComparedModel]) -> list[Block]:
+def _checks(fit: MixedFit, label: str, list_modes: bool) -> Iterator[Block]:
+    if fit.bootstrap:
+        yield from _bootstrap_blocks(fit.bootstrap)
+    if fit.family.continuous:
+        caption = (
+            "Residuals, in SDs. On the left they should form an even band, and on the right they "
+            "should follow the line."
+        )
+        draw = partial(draw_residuals, fit.fitted, fit.scaled_residuals)
+        yield Plot(f"{label}_residuals", caption, draw, (6.5, 2.8))
+    if not (fit.random and fit.converged):
+        return
+    caption = "Conditional modes: each group's most probable departure from the fixed effects."
+    draw = partial(draw_modes, fit.conditional_modes)
+    yield Plot(f"{label}_conditional_modes", caption, draw, (6.5, 2.8))
+    for group, modes in fit.conditional_modes.items() if list_modes else ():
+        rows = [
+            [level, *(apa.number(value, 4) for value in row)]
+            for level, *row in modes.itertuples(name=None)
+        ]
+        yield Table([group, *modes.columns], rows, f"Conditional modes by {group}.")
+
+
+def _bootstrap_blocks(resampled: Bootstrap) -> list[Block]:
+    tables = [sd_table(resampled.sds, "bootstrap")] if resampled.sds else []
+    return [*tables, bootstrap_sentence(resampled)]
+
+
+def _comparison_blocks(fit: MixedFit) -> list[Block]:
+    if not (comparison := fit.comparison):
+        return []
     rows = [
         [
             row.model,
@@ -172,13 +132,18 @@ def _comparison_blocks(comparison: Sequence[ComparedModel]) -> list[Block]:
         for row in comparison
         if row.note
     ]
-    table = Table(
-        ["Model", "Parameters", "AIC", "BIC", "logLik", "χ²", "df", "p"],
-        rows,
-        "Each likelihood-ratio test is against the row above. All models use the same rows.",
-    )
-    formulas = Verbatim("\n".join(f"{row.model}: {row.formula}" for row in comparison))
-    return [formulas, table, " ".join([*notes, _preferred(comparison)]).strip()]
+    caption = "Each likelihood-ratio test is against the row above. All models use the same rows"
+    caption += ", and were refitted by maximum likelihood." if fit.REML else "."
+    blocks: list[Block] = [
+        Verbatim("\n".join(f"{row.model}: {row.formula}" for row in comparison)),
+        Table(["Model", "Parameters", "AIC", "BIC", "logLik", "χ²", "df", "p"], rows, caption),
+        " ".join([*notes, _preferred(comparison)]).strip(),
+    ]
+    if any(row.model == "maximal" for row in comparison):
+        maximal = fit.models["maximal"]
+        summary = [Verbatim(lme4_summary(maximal))] if maximal.converged else []
+        blocks.append(Section("Maximal model", [*map(Caution, maximal.messages), *summary]))
+    return blocks
 
 
 def _preferred(comparison: Sequence[ComparedModel]) -> str:
@@ -189,33 +154,3 @@ def _preferred(comparison: Sequence[ComparedModel]) -> str:
     if by_aic is by_bic:
         return f"AIC and BIC are both lowest for {by_aic.model}."
     return f"AIC is lowest for {by_aic.model}, and BIC for {by_bic.model}."
-
-
-def _paper_findings(comparison: Sequence[ComparedModel]) -> list[Block]:
-    if [row.model for row in comparison] not in (list(FORMULAS), list(SIMPLE_FORMULAS)):
-        return []  # with other models among them, the rows test other things
-    results = [
-        f"{_ADDITIONS[row.model]} {'improved' if row.p < 0.05 else 'did not reliably improve'} "
-        f"the fit, χ²({row.df}) = {apa.number(row.chisq)}, {apa.p_value(row.p)}"
-        for row in comparison
-        if row.p is not None and row.note != UNRELIABLE
-    ]
-    return [Finding(f"In the mixed logistic models, {'; '.join(results)}.")] if results else []
-
-
-def _methods(fit: GlmmFit, resampled: Bootstrap | None, comparison: Sequence[ComparedModel]) -> str:
-    method = "the Laplace approximation"
-    if fit.nAGQ > 1:
-        method = f"adaptive Gauss-Hermite quadrature with {fit.nAGQ} nodes"
-    sentences = [
-        f"A binomial model with a {fit.link.name} link, {fit.formula} in lme4's notation "
-        "(Bates et al., 2015), was fitted by maximum likelihood"
-        f"{f' with {method}' if fit.random else ''}.",
-        data_sentence(fit.design),
-        "Coefficients and contrasts have Wald tests, the contrasts with Holm's (1979) correction.",
-        _bootstrap_sentence(resampled) if resampled else "Intervals are Wald's.",
-        "Nested models were compared by likelihood ratio, AIC and BIC." if comparison else "",
-        "The fit was singular." if fit.singular and fit.converged else "",
-        "" if fit.converged else "The fit did not converge.",
-    ]
-    return " ".join(filter(None, sentences))

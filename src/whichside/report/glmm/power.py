@@ -1,17 +1,16 @@
 """A power analysis, as a table and a curve."""
 
-from dataclasses import asdict
 from functools import partial
-from typing import Any
 
-from whichside.modelling.glmm.simulation.power import TARGET_POWER, Power
+from whichside.modelling.glmm.simulation.power import TARGET_POWER, Power, PowerCurve
 from whichside.modelling.intervals import Z_95
-from whichside.modelling.responses import RECONSTRUCTION_NOTICE
 from whichside.report import apa
-from whichside.report.document import Block, Caution, Plot, Section, Table
+from whichside.report.document import Block, Caution, Finding, Plot, Section, Table
 from whichside.report.glmm.figures import draw_power
+from whichside.wording import listed, shortlist
 
 FAMILIES = {
+    "term": "Whole term",
     "coefficient": "Model coefficient",
     "chance": "Against chance",
     "mcnemar": "Gaze against choice",
@@ -22,10 +21,11 @@ NOTABLY_UNTESTABLE = 0.02
 def power_section(result: Power) -> Section:
     scenario, plan = result.scenario, result.plan
     blocks: list[Block] = [
-        *([Caution(RECONSTRUCTION_NOTICE)] if scenario.reconstruction else []),
-        _methods(result),
+        _finding(result),
+        *map(Caution, result.messages),
         _table(result),
         _plot(result),
+        _methods(result),
     ]
     troubled = [
         f"{apa.percent(share)} at {size:,}"
@@ -35,7 +35,7 @@ def power_section(result: Power) -> Section:
     if troubled:
         blocks.append(
             "In some studies a coefficient could not be tested, because a cell was unanimous or "
-            f"empty or the fit did not converge: {apa.listed(troubled)}. They count as misses."
+            f"empty or the fit did not converge: {listed(troubled)}. They count as misses."
         )
     if scenario.fitted:
         blocks.append(
@@ -46,16 +46,31 @@ def power_section(result: Power) -> Section:
     return Section("Power by sample size", blocks, _methods(result))
 
 
-def power_dict(result: Power) -> dict[str, Any]:
-    return {
-        "formula": result.scenario.design.formula.text,
-        "unit": result.scenario.unit_name,
-        **asdict(result.plan),
-        "target_power": TARGET_POWER,
-        "tests": [asdict(curve) for curve in result.curves],
-        "untestable": result.untestable,
-        "reconstruction": result.scenario.reconstruction,
-    }
+def _shown(result: Power) -> list[PowerCurve]:
+    """Terms come first, but are left out where they only repeat the coefficients."""
+    design = result.scenario.design
+    repeats = (
+        len(design.names) <= len(design.formula.fixed.terms) + 1
+        and design.coding.contrasts != "treatment"
+    )
+    curves = [curve for curve in result.curves if not (repeats and curve.family == "term")]
+    return sorted(curves, key=lambda curve: curve.family != "term")
+
+
+def _finding(result: Power) -> Finding:
+    scenario, largest = result.scenario, result.plan.sizes[-1]
+    curves = [curve for curve in result.curves if curve.family == "term"] or result.curves[:1]
+    needs = [
+        f"{f'{curve.needed:,}' if curve.needed else f'more than {largest:,}'} for {curve.test}"
+        for curve in curves
+    ]
+    kinds = {"within": scenario.within, "between": scenario.between}
+    varied = [f"{listed(names)} {kind}" for kind, names in kinds.items() if names]
+    return Finding(
+        f"Of the sizes tried, power of {apa.bounded(TARGET_POWER)} takes {shortlist(needs)}. "
+        f"A size counts every {scenario.unit_name} in the study"
+        + (f", which varies {listed(varied)} them." if varied else ".")
+    )
 
 
 def _table(result: Power) -> Table:
@@ -67,7 +82,7 @@ def _table(result: Power) -> Table:
             *map(apa.bounded, curve.power),
             f"{curve.needed:,}" if curve.needed else f"> {sizes[-1]:,}",
         ]
-        for curve in result.curves
+        for curve in _shown(result)
     ]
     margin = apa.bounded(Z_95 * 0.5 / result.plan.simulations**0.5)
     caption = (
@@ -80,25 +95,26 @@ def _table(result: Power) -> Table:
 
 def _plot(result: Power) -> Plot:
     families: dict[str, dict[str, list[float]]] = {}
-    for curve in result.curves:
+    for curve in _shown(result):
         families.setdefault(FAMILIES[curve.family], {})[curve.test] = curve.power
-    unit, reconstruction = result.scenario.unit_name, result.scenario.reconstruction
+    unit = result.scenario.unit_name
     return Plot(
         "power",
         f"Power by sample size. The dashed line is {apa.bounded(TARGET_POWER)}.",
-        partial(draw_power, result.plan.sizes, families, unit, TARGET_POWER, reconstruction),
+        partial(draw_power, result.plan.sizes, families, unit, TARGET_POWER),
         (6.5, 1 + 2.2 * len(families)),
     )
 
 
 def _methods(result: Power) -> str:
     scenario, plan = result.scenario, result.plan
-    classical = ", and by chi-square tests as in `stats tests`" if scenario.coded else ""
+    classical = ", and as by `stats tests`" * any(c.family == "chance" for c in result.curves)
+    command = "lmm" if scenario.truth.family.continuous else "glmm"
     affected = "gaze" if not scenario.is_gaze.all() else "all"
     return (
         f"{plan.simulations:,} studies of each size were simulated (seed {plan.seed}) from "
         f"{scenario.origin}. Of {affected} responses, {apa.percent(plan.missing_gaze, 1)} were "
         f"lost at random and {apa.percent(plan.coding_error, 1)} coded the wrong way. Each study "
-        f"was analysed by Wald tests in {scenario.design.formula.text}{classical}, two-sided at "
-        f"α = {plan.alpha:g} with no adjustment."
+        f"was analysed as by `stats {command}` with {scenario.design.formula.text}{classical}, "
+        f"two-sided at α = {plan.alpha:g} with no adjustment."
     )

@@ -6,7 +6,7 @@ from itertools import batched
 import numpy as np
 import pandas as pd
 
-from whichside.modelling.glmm import GlmmFit
+from whichside.modelling.glmm import MixedFit
 from whichside.modelling.glmm.specification.columns import (
     LOGICAL,
     Column,
@@ -17,16 +17,13 @@ from whichside.modelling.glmm.specification.columns import (
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.expressions import evaluate
 from whichside.modelling.glmm.specification.syntax import Node, call, name_node
-from whichside.modelling.responses import RECONSTRUCTION_NOTICE, is_reconstruction
 
-DATA_FILE, SCRIPT_FILE = "glmm_data.csv", "glmm_refit.R"
-
-_READING = rf"""library(lme4)
+_READING = r"""library({package})
 if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
-data <- read.csv(file.path(folder, "{DATA_FILE}"), colClasses = "character", na.strings = "",
+data <- read.csv(file.path(folder, "{data_file}"), colClasses = "character", na.strings = "",
                  encoding = "UTF-8", blank.lines.skip = FALSE)
 # An apostrophe keeps spreadsheets from running text such as "=a"; it is no part of the value.
 data[] <- lapply(data, function(x) sub("^'(?='*\\s*[=+@-])", "", x, perl = TRUE))"""
@@ -41,28 +38,39 @@ _CONTROL = """# glmer's default tolerances stop early; these reach the maximum.
 # Should it abort with "pwrssUpdate did not converge", raise tolPwrss towards 1e-7.
 control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12,
                         optCtrl = list(rhoend = 1e-9, maxfun = 2e5))"""
+_LINEAR_CONTROL = (
+    """control <- lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10, maxfun = 2e5))"""
+)
 
 
-def r_export(fits: Sequence[GlmmFit], table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Return the content of `DATA_FILE` and `SCRIPT_FILE`. `table` is what was fitted.
+def file_names(continuous: bool) -> tuple[str, str]:
+    """Those of the data and of the script."""
+    return ("lmm_data.csv", "lmm_refit.R") if continuous else ("glmm_data.csv", "glmm_refit.R")
+
+
+def r_export(fit: MixedFit) -> tuple[pd.DataFrame, str]:
+    """Return the data and the script for a fit, and for the models that it was compared with.
 
     Every row is kept, since functions such as scale() use the rows that a model drops.
     """
-    designs = [fit.design for fit in fits]
-    columns = Columns(table)
+    assert fit.table is not None
+    fits, continuous = list(fit.models.values()) or [fit], fit.family.continuous
+    designs, columns = [each.design for each in fits], Columns(fit.table)
+    data_file, script_file = file_names(continuous)
+    reading = _READING.format(package="lmerTest" if continuous else "lme4", data_file=data_file)
     values = _used_columns(designs, columns)
     conversions = [_conversion(name, value, designs) for name, value in values.items()]
     left_out = (np.flatnonzero(~designs[0].complete) + 1).tolist() if len(fits) > 1 else []
     parts = [
-        f"# Refits in lme4 what whichside fitted. Run it with: Rscript {SCRIPT_FILE}",
-        f"# {RECONSTRUCTION_NOTICE}" if is_reconstruction(table) else "",
-        "\n".join([_READING, f"names(data) <- {_vector(values)}", *conversions]),
+        f"# Refits in lme4 what whichside fitted. Run it with: Rscript {script_file}",
+        f"# {_quoted(fit.notice)}" if fit.notice else "",
+        "\n".join([reading, f"names(data) <- {_vector(values)}", *conversions]),
         _GAPS.format(_vector(left_out)) if left_out else "",
         _CENTRED if designs[0].coding.contrasts == "centred" else "",
-        _CONTROL,
+        _LINEAR_CONTROL if continuous else _CONTROL,
         *(
-            _refit(fit, f"model{at}", columns, bool(left_out))
-            for at, fit in enumerate(fits, start=1)
+            _refit(each, f"model{at}", columns, bool(left_out))
+            for at, each in enumerate(fits, start=1)
         ),
     ]
     if len(fits) > 1:
@@ -75,6 +83,7 @@ def r_export(fits: Sequence[GlmmFit], table: pd.DataFrame) -> tuple[pd.DataFrame
 def _used_columns(designs: Sequence[Design], columns: Columns) -> dict[str, Column]:
     formulas = [design.formula for design in designs]
     nodes = [node for formula in formulas for node in (formula.response, *formula.predictors)]
+    nodes += [name_node(name)] if (name := designs[0].coding.weights) else []
     values = {name: columns.values(name) for node in nodes for name in node.columns()}
     groups = [node for formula in formulas for bar in formula.bars for node in bar.group]
     names = [name for node in groups for name in node.columns() if name not in values]
@@ -103,13 +112,17 @@ def _with_levels(design: Design) -> list[Node]:
     return [design.formula.response, *design.factors]
 
 
-def _refit(fit: GlmmFit, name: str, columns: Columns, has_gaps: bool) -> str:
+def _refit(fit: MixedFit, name: str, columns: Columns, has_gaps: bool) -> str:
     design = fit.design
     releveled = _releveled(design, columns)
     arguments = [
         design.formula.tree.substituted(releveled).text,
-        f'data = data, family = binomial("{fit.link.name}")',
+        "data = data",
     ]
+    if not fit.family.continuous:
+        arguments[-1] += f', family = binomial("{fit.family.link_name}")'
+    if design.coding.weights:
+        arguments.append(f"weights = {name_node(design.coding.weights).text}")
     fixed = [node for node in design.formula.fixed.variables if node in design.factors]
     if design.coding.contrasts == "sum" and fixed:
         names = [
@@ -120,25 +133,33 @@ def _refit(fit: GlmmFit, name: str, columns: Columns, has_gaps: bool) -> str:
     if has_gaps:
         arguments.append("subset = -gaps()")
     if fit.random:
-        arguments.append(f"nAGQ = {fit.nAGQ}, control = control")
+        option = f"REML = {LOGICAL[fit.REML]}" if fit.family.continuous else f"nAGQ = {fit.nAGQ}"
+        arguments.append(f"{option}, control = control")
+    function = ("lm" if fit.family.continuous else "glm") + "er" * bool(fit.random)
+    likelihood = f"logLik({name}, REML = TRUE)" if fit.REML else f"logLik({name})"
+    with_anova = function == "lmer" and design.formula.fixed.terms
     return (
-        f"{name} <- {'glmer' if fit.random else 'glm'}(\n  " + ",\n  ".join(arguments) + "\n)\n"
+        f"{name} <- {function}(\n  " + ",\n  ".join(arguments) + "\n)\n"
         f"{_second_start(fit, name)}print(summary({name}))\n"
-        f'cat("logLik in R:", format(c(logLik({name})), digits = 10), '
+        + (f"print(anova({name}))\n" if with_anova else "")
+        + f'cat("logLik in R:", format(c({likelihood}), digits = 10), '
         f'"; in whichside: {fit.logLik:.6f}\\n")'
     )
 
 
-def _second_start(fit: GlmmFit, name: str) -> str:
+def _second_start(fit: MixedFit, name: str) -> str:
     if not (fit.random and fit.converged) or fit.estimate.separated_rows.any():
         return ""
-    fixef = _vector(effect.estimate for effect in fit.fixed)
+    theta, fixef = _vector(fit["theta"]), _vector(effect.estimate for effect in fit.fixed)
+    start = (
+        f"start = list(theta = {theta},\n    fixef = {fixef}),\n"
+        "    control = modifyList(control, list(nAGQ0initStep = FALSE))"
+    )
+    start = f"start = {theta}" if fit.family.continuous else start
     return (
         f"if (logLik({name}) < {fit.logLik - 1e-4:.6f}) {{\n"
-        '  message("glmer stalled below the maximum; restarting it from whichside\'s estimates.")\n'
-        f"  start <- list(theta = {_vector(fit['theta'])},\n    fixef = {fixef})\n"
-        f"  {name} <- update({name}, start = start,\n"
-        "    control = modifyList(control, list(nAGQ0initStep = FALSE)))\n}\n"
+        '  message("lme4 stalled below the maximum; restarting it from whichside\'s estimates.")\n'
+        f"  {name} <- update({name}, {start})\n}}\n"
     )
 
 

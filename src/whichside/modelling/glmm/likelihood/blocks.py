@@ -98,6 +98,24 @@ class Layout:
         """Add up values of the shape of `index` for each effect."""
         return np.bincount(self.index.ravel(), values.ravel(), self.size).astype(float, copy=False)
 
+    def totals(self, loadings: Floats, rows: Floats) -> Floats:
+        """Return a column of totals for each of `rows` times the loadings."""
+        totals = np.empty((self.size, len(rows)))
+        for at, row in enumerate(rows):
+            totals[:, at] = self.total(loadings * row)
+        return totals
+
+    def products(self, left: Floats, right: Floats) -> tuple[Floats, Floats, Floats]:
+        """Add up each row's outer product: within blocks, from them to the border, and in it."""
+        size, border = self.block_size, self.border_size
+        cells = np.bincount(self.cells.ravel(), (left[:, None] * right).ravel(), self.n_cells)
+        cross = cells[self.cross_start : self.border_start].reshape(self.n_blocks, size, border)
+        return (
+            cells[: self.cross_start].reshape(-1, size, size),
+            cross / 2,  # both triangles were added into the one that is stored
+            cells[self.border_start :].reshape(border, border),
+        )
+
 
 class Curvature:
     """H, ready to be solved with and inverted where the rows touch it."""
@@ -105,20 +123,14 @@ class Curvature:
     def __init__(self, layout: Layout, loadings: Floats, weights: Floats) -> None:
         self.layout = layout
         size, border = layout.block_size, layout.border_size
-        products = (loadings * weights)[:, None] * loadings
-        cells = np.bincount(layout.cells.ravel(), products.ravel(), layout.n_cells)
-        blocks = cells[: layout.cross_start].reshape(-1, size * size)
-        blocks[:, :: size + 1] += 1
-        self.blocks = blocks.reshape(-1, size, size)
+        self.blocks, cross, self.schur = layout.products(loadings * weights, loadings)
+        self.blocks.reshape(-1, size * size)[:, :: size + 1] += 1
         self.block_inverses = 1 / self.blocks if size == 1 else np.linalg.inv(self.blocks)
         if border:
-            # Both triangles were added into the one that is stored.
-            cross = 0.5 * cells[layout.cross_start : layout.border_start].reshape(-1, size, border)
             solved = self.block_inverses * cross if size == 1 else self.block_inverses @ cross
             self.solved = solved.reshape(-1, border)
-            self.schur = cells[layout.border_start :].reshape(border, border)
             self.schur -= cross.reshape(-1, border).T @ self.solved
-            cells[layout.border_start :: border + 1] += 1
+            self.schur.ravel()[:: border + 1] += 1
             self.schur_inverse = np.linalg.inv(self.schur)
 
     def solve(self, right: Floats) -> Floats:
@@ -132,6 +144,25 @@ class Curvature:
             return result
         border = self.schur_inverse @ (right[layout.in_blocks :] - inner @ self.solved)
         return np.concatenate([result - self.solved @ border, border])
+
+    def solve_each(self, columns: Floats) -> Floats:
+        layout, inner = self.layout, columns[: self.layout.in_blocks]
+        shape = (layout.n_blocks, layout.block_size, columns.shape[1])
+        result = (self.block_inverses @ inner.reshape(shape)).reshape(inner.shape)
+        if not layout.border_size:
+            return result
+        border = self.schur_inverse @ (columns[layout.in_blocks :] - self.solved.T @ inner)
+        return np.concatenate([result - self.solved @ border, border])
+
+    def spread(self, normal: Floats) -> Floats:
+        """Turn columns of standard normal numbers into draws whose covariance is H's inverse."""
+        layout = self.layout
+        inner = normal[: layout.in_blocks].reshape(layout.n_blocks, layout.block_size, -1)
+        inner = (np.linalg.cholesky(self.block_inverses) @ inner).reshape(layout.in_blocks, -1)
+        if not layout.border_size:
+            return inner
+        border = np.linalg.cholesky(self.schur_inverse) @ normal[layout.in_blocks :]
+        return np.concatenate([inner - self.solved @ border, border])
 
     def log_determinant(self) -> float:
         single = self.layout.block_size == 1

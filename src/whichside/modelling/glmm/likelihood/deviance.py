@@ -14,10 +14,14 @@ import numpy as np
 
 from whichside.modelling.glmm.likelihood.blocks import Curvature, Layout
 from whichside.modelling.glmm.likelihood.links import Link, Rows
+from whichside.modelling.glmm.likelihood.optimise import Evaluation
 from whichside.modelling.glmm.specification.columns import Floats
 
 _MAX_MODE_STEPS = 200
 _NODE_BATCH_CELLS = 50_000  # stays in the processor's cache
+# In SDs of the latent error. Beyond these the random effects predict single responses, and with
+# several of them Laplace's approximation has a host of optima that the likelihood has not.
+_RUNAWAY_SD_ALONE, _RUNAWAY_SD_TOGETHER = 12.0, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,7 @@ class Observations:
 
 @dataclass(frozen=True, eq=False)
 class Mode:
-    """The most probable u at a point, to within `step`, Newton's next."""
+    """The most probable u at a point, to within `step`, Newton's next, of size `error`."""
 
     loadings: Floats
     u: Floats
@@ -42,13 +46,7 @@ class Mode:
     curvature: Curvature
     score: Floats
     step: Floats
-
-
-class Evaluation(NamedTuple):
-    point: Floats
-    deviance: float
-    gradient: Floats
-    mode: Mode
+    error: float
 
 
 class _Integral(NamedTuple):
@@ -66,12 +64,14 @@ class Deviance:
         self.data, self.layout, self.link, self.n_nodes = data, layout, link, n_nodes
         self.trials = data.successes + data.failures
         self.width = len(data.z)
+        limit = _RUNAWAY_SD_ALONE if self.width == 1 else _RUNAWAY_SD_TOGETHER
+        self.largest_sd = limit * link.noise_sd
 
     def split(self, point: Floats) -> tuple[Floats, Floats]:
         """Return Lambda and beta."""
         return point[: self.width**2].reshape(self.width, -1), point[self.width**2 :]
 
-    def at(self, point: Floats, near: Mode | None, tolerance: float) -> Evaluation:
+    def at(self, point: Floats, near: Mode | None, tolerance: float) -> Evaluation[Mode]:
         """Evaluate a point, finding u to within `tolerance` from the mode of a point nearby."""
         layout, mode = self.layout, self.mode(point, near, tolerance)
         information, expected = self._expected(mode)
@@ -92,17 +92,25 @@ class Deviance:
         deviance = integral.deviance + expected.log_determinant() + by_u @ mode.step
         if self.n_nodes == 1:
             deviance += mode.score @ mode.step
-        return Evaluation(point, float(deviance), np.concatenate(gradient), mode)
+        return Evaluation(point, float(deviance), np.concatenate(gradient), mode, mode.error)
 
-    def information(self, mode: Mode, directions: Floats) -> Floats:
+    def information(self, at: Evaluation[Mode], chart: Floats) -> Floats:
+        """The average information: what the parameters do to eta with u held still."""
+        u = at.state.u.take(self.layout.index)
+        directions = np.concatenate(
+            [(self.data.z[:, None] * u).reshape(-1, u.shape[1]), self.data.x]
+        )
+        return 2 * self.shift_information(at.state, chart @ directions)
+
+    def shift_information(self, mode: Mode, directions: Floats) -> Floats:
         """Return the information about shifts of eta, once u has taken up what it can.
 
         For `x` this is what lme4 calls RX'RX. `directions` has one shift in each row.
         """
         weights, expected = self._expected(mode)
         weighted = directions * weights
-        shared = np.array([self.layout.total(mode.loadings * row) for row in weighted])
-        return weighted @ directions.T - shared @ np.array([expected.solve(s) for s in shared]).T
+        shared = self.layout.totals(mode.loadings, weighted)
+        return weighted @ directions.T - shared.T @ expected.solve_each(shared)
 
     def mode(self, point: Floats, near: Mode | None, tolerance: float) -> Mode:
         data, layout = self.data, self.layout
@@ -125,8 +133,8 @@ class Deviance:
             else:
                 curvature = Curvature(layout, loadings, rows.curvature)
                 step = curvature.solve(score)
-                if np.abs(step).max() < tolerance:
-                    return Mode(loadings, u, eta, rows, curvature, score, step)
+                if (error := float(np.abs(step).max())) < tolerance:
+                    return Mode(loadings, u, eta, rows, curvature, score, step, error)
             u = u + step
         raise np.linalg.LinAlgError("The conditional modes were not found.")
 

@@ -1,29 +1,24 @@
-"""Maximum likelihood for one design: numbers only, in the design's own units."""
+"""What the search for a maximum finds in either family: numbers only, in the design's own units."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from whichside.errors import ModelError
 from whichside.modelling.glmm.likelihood.blocks import Grouping, Layout
-from whichside.modelling.glmm.likelihood.deviance import Deviance, Observations
-from whichside.modelling.glmm.likelihood.links import LINKS, Link
-from whichside.modelling.glmm.likelihood.optimise import Minimum, fixed_information, minimise
-from whichside.modelling.glmm.likelihood.separation import (
-    Separation,
-    find_separation,
-    regress,
-    remaining,
-)
-from whichside.modelling.glmm.likelihood.standardise import Standardised, standardise
-from whichside.modelling.glmm.specification.columns import Flags, Floats
+from whichside.modelling.glmm.likelihood.optimise import principal_axes
+from whichside.modelling.glmm.likelihood.separation import Separation
+from whichside.modelling.glmm.specification.columns import Flags, Floats, Ints
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
-from whichside.modelling.threads import one_thread
 
 SINGULAR_SD = 1e-4  # lme4's threshold, here for standardised predictors
-_STARTING_SDS = (0.55, 0.1, 1.5)  # in SDs of the latent error; each is tried if the last failed
+BROKE_DOWN = (
+    "The fit did not converge: its arithmetic broke down. Look for an extreme value in a "
+    "predictor or an offset, or simplify the random terms."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +36,11 @@ class TermEstimate:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Under separation `beta` is only one of many solutions: read it through `combine`."""
+    """Under separation `beta` is only one of many solutions: read it through `combine`.
+
+    `sigma` is the residual SD of a measurement. `covariance_errors` are independent ways in which
+    `covariance` may itself be off, each by one standard error.
+    """
 
     beta: Floats
     covariance: Floats
@@ -50,10 +49,15 @@ class Estimate:
     log_likelihood: float
     converged: bool
     ran_away: bool
-    aliased: Flags
-    separated_rows: Flags
     standardiser: Floats
-    separation: Separation
+    separated_rows: Flags
+    separation: Separation | None = None
+    sigma: float = 1.0
+    covariance_errors: Sequence[Floats] = ()
+
+    @property
+    def aliased(self) -> Flags:
+        return left_out(self.standardiser)
 
     def combine(self, weights: Floats) -> tuple[Floats, Floats]:
         """Return each row of `weights` times the coefficients, and its standard error.
@@ -65,133 +69,53 @@ class Estimate:
         errors = np.sqrt(np.maximum(((weights @ self.covariance) * weights).sum(axis=1), 0))
         if not self.converged:
             errors[:] = np.nan
-        if not self.separated_rows.any():
+        if self.separation is None:
             return values, errors
         standard, known = weights @ self.standardiser.T, self.separation.known
         size = np.linalg.norm(standard, axis=1)
         outside = standard - (standard @ known.T / (known**2).sum(axis=1)) @ known
         unknown = np.linalg.norm(outside, axis=1) > 1e-6 * size
-        escape = self.separation.escape
-        drift = outside @ escape
+        drift = outside @ self.separation.escape
         limits = np.where(np.abs(drift) > 1e-6 * size, np.copysign(np.inf, drift), np.nan)
         return np.where(unknown, limits, values), np.where(unknown, np.nan, errors)
 
-
-@dataclass(frozen=True, eq=False)
-class _Solution:
-    """A fit to standardised data."""
-
-    beta: Floats
-    information: Floats
-    information_given_theta: Floats
-    random: list[TermEstimate]
-    deviance: float
-    converged: bool
-    ran_away: bool = False
+    def linear_predictor(self, design: Design) -> Floats:
+        """Return each row's, given its groups' conditional modes."""
+        eta = self.beta @ design.x + design.offset
+        for term, found in zip(design.random, self.random, strict=True):
+            eta += np.einsum("ai,ia->i", term.z, found.modes[term.group.codes])
+        return eta
 
 
-def estimate(design: Design, link: Link, n_nodes: int = 1) -> Estimate:
-    with one_thread(), np.errstate(all="ignore"):
-        standard = standardise(design)
-        if not len(standard.fixed):
-            raise ModelError("Every fixed effect is zero in every row; keep the intercept.")
-        separation = find_separation(standard.data)
-        solution = _solve(design, standard, separation, link, n_nodes)
-    change = separation.known @ standard.fixed
-    return Estimate(
-        solution.beta @ change,
-        change.T @ _inverse(solution.information) @ change,
-        change.T @ _inverse(solution.information_given_theta) @ change,
-        tuple(
-            replace(term, factor=back.T @ term.factor, modes=term.modes @ back)
-            for term, back in zip(solution.random, standard.random, strict=True)
-        ),
-        design.outcome.log_orderings() - solution.deviance / 2,
-        solution.converged,
-        solution.ran_away,
-        left_out(standard.fixed),
-        separation.rows[standard.merged],
-        standard.fixed,
-        separation,
-    )
+class RandomPart:
+    """The random terms of some rows of a design, with each term's columns turned by `changes`.
 
+    `blocks` are the terms' places along the diagonal of Lambda.
+    """
 
-def _inverse(information: Floats) -> Floats:
-    """Only a fit that did not converge can have singular information, and no error uses it."""
-    sizes, axes = np.linalg.eigh(information)
-    return (axes / np.maximum(sizes, 1e-100)) @ axes.T
+    def __init__(self, design: Design, changes: Sequence[Floats], rows: Ints) -> None:
+        widths = [len(change) for change in changes]
+        if not all(widths):
+            name = design.random[widths.index(0)].names[0]
+            raise ModelError(f"{name} is zero in every row, so it can have no random slope.")
+        self.changes = changes
+        self.blocks = [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
+        groups = [term.group.take(rows) for term in design.random]
+        self.layout = Layout(
+            [Grouping(g.codes, len(g.levels), w) for g, w in zip(groups, widths, strict=True)]
+        )
+        self.seen = [
+            np.bincount(term.group.codes[rows], minlength=len(term.group.levels)) > 0
+            for term in design.random
+        ]
 
-
-def _solve(
-    design: Design, standard: Standardised, separation: Separation, link: Link, n_nodes: int
-) -> _Solution:
-    data, widths = standard.data, [len(change) for change in standard.random]
-    if not all(widths):
-        empty = design.random[widths.index(0)]
-        raise ModelError(f"{empty.names[0]} is zero in every row, so it can have no random slope.")
-    if not len(separation.known):
-        return _nothing_left(design, widths)
-    if separation.rows.any():
-        data = remaining(data, separation.rows, separation.known)
-    if not design.random:
-        return _without_random_effects(data, link)
-    rows = standard.example[~separation.rows]
-    groups = [term.group.take(rows) for term in design.random]
-    layout = Layout(
-        [Grouping(g.codes, len(g.levels), width) for g, width in zip(groups, widths, strict=True)]
-    )
-    deviance = Deviance(data, layout, link, n_nodes)
-    terms = [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
-    try:
-        minimum = _search(deviance, terms, separation.beta)
-    except np.linalg.LinAlgError:
-        raise ModelError(
-            "The fit did not converge: its arithmetic broke down. Look for an extreme value in a "
-            "predictor or an offset, or simplify the random terms."
-        ) from None
-    factor, beta = deviance.split(minimum.at.point)
-    u = minimum.at.mode.u + minimum.at.mode.step
-    random = []
-    for term, slots, original in zip(terms, layout.slots, design.random, strict=True):
-        seen = np.bincount(original.group.codes[rows], minlength=len(original.group.levels)) > 0
-        random.append(_term_estimate(factor[term, term], u[slots], seen))
-    given_theta = deviance.information(minimum.at.mode, data.x)
-    information = fixed_information(minimum, len(beta))
-    converged = minimum.converged and bool(np.linalg.eigvalsh(information)[0] > 0)
-    return _Solution(
-        beta, information, given_theta, random, minimum.at.deviance, converged, minimum.ran_away
-    )
-
-
-def _search(deviance: Deviance, terms: list[slice], logistic_beta: Floats) -> Minimum:
-    for sd in _STARTING_SDS:
-        factor = np.eye(deviance.width) * sd / np.sqrt(deviance.width)
-        # Random effects flatten the marginal curve, so beta starts that much steeper.
-        beta = logistic_beta / LINKS["logit"].noise_sd * np.sqrt(1 + sd**2)
-        minimum = minimise(deviance, terms, deviance.link.noise_sd * np.append(factor, beta))
-        if minimum.converged:
-            break
-    return minimum
-
-
-def _term_estimate(factor: Floats, u: Floats, seen: Flags) -> TermEstimate:
-    axes, sds, turn = np.linalg.svd(factor)
-    sds[sds < SINGULAR_SD] = 0
-    modes = np.zeros((len(seen), len(factor)))
-    modes[seen] = u @ turn.T @ (axes * sds).T
-    return TermEstimate(axes * sds, modes, not sds.all())
-
-
-def _without_random_effects(data: Observations, link: Link) -> _Solution:
-    fit = regress(data, link)
-    rows = link.rows(fit.beta @ data.x + data.offset, data.successes, data.failures)
-    information = (data.x * rows.information(data.successes + data.failures)) @ data.x.T
-    return _Solution(fit.beta, information, information, [], fit.deviance, fit.converged)
-
-
-def _nothing_left(design: Design, widths: list[int]) -> _Solution:
-    random = [
-        TermEstimate(np.full((k, k), np.nan), np.full((len(term.group.levels), k), np.nan), False)
-        for term, k in zip(design.random, widths, strict=True)
-    ]
-    return _Solution(np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0)), random, np.nan, False)
+    def estimates(self, factor: Floats, u: Floats, sigma: float = 1.0) -> tuple[TermEstimate, ...]:
+        found = []
+        terms = zip(self.blocks, self.layout.slots, self.changes, self.seen, strict=True)
+        for block, slots, change, seen in terms:
+            axes, sds, turn = principal_axes(factor[block, block])
+            sds[sds < SINGULAR_SD] = 0
+            own, modes = change.T @ axes * (sds * sigma), np.zeros((len(seen), change.shape[1]))
+            modes[seen] = u[slots] @ (own @ turn).T
+            found.append(TermEstimate(own, modes, not sds.all()))
+        return tuple(found)

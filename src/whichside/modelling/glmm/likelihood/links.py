@@ -1,4 +1,4 @@
-"""The binomial likelihood and its derivatives, on the scale of the linear predictor `eta`."""
+"""The binomial family's links, each with the likelihood's derivatives in the predictor `eta`."""
 
 from typing import NamedTuple, Protocol
 

@@ -7,137 +7,165 @@ Hessian there shows no way down, so neither a saddle nor a stall can pass for a 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from whichside.modelling.glmm.likelihood.deviance import Deviance, Evaluation
 from whichside.modelling.glmm.specification.columns import Floats
 
-# Predictors are standardised, so all of these are in logits, or in units of deviance.
+# Predictors are standardised, so all of these are in logits or residual SDs, or in deviance.
 _GAIN_LEFT = 1e-8  # the estimates are then within 1e-4 standard errors, before the last steps
-_FLAT = 1e-3  # curvature that differencing cannot tell from none
+FLAT = 1e-3  # curvature that differencing cannot tell from none
 _DIFFERENCE = 1e-5
 _EXACT_MODE = 1e-9
 _ROUGH_MODE = 0.02  # per unit of step: far from the minimum, u need not be exact
 _LAST_STEP = 3e-6
 _MAX_ROUNDS = 8
 _MAX_HALVINGS = 25
-# In SDs of the latent error. Beyond these the random effects predict single responses, and with
-# several of them Laplace's approximation has a host of optima that the likelihood has not.
-_RUNAWAY_SD_ALONE, _RUNAWAY_SD_TOGETHER = 12.0, 6.0
+_NOTHING = np.zeros(0)
+
+
+class Evaluation[State](NamedTuple):
+    """`error` is how far `state` is from exact. The search also finds the slopes of `watched`."""
+
+    point: Floats
+    deviance: float
+    gradient: Floats
+    state: State
+    error: float = 0.0
+    watched: Floats = _NOTHING
+
+
+class Objective[State](Protocol):
+    """A family's deviance. A point holds the entries of Lambda, then any coefficients."""
+
+    width: int  # of Lambda
+    largest_sd: float  # past which the search has run away
+
+    def at(self, point: Floats, near: State | None, tolerance: float) -> Evaluation[State]: ...
+
+    def information(self, at: Evaluation[State], chart: Floats) -> Floats:
+        """Return a cheap, positive guess at the Hessian along the rows of `chart`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Minimum:
-    """`hessian` is in the coordinates of `_chart`, with beta last."""
+class Minimum[State]:
+    """`hessian` and `watched_slopes` are in the coordinates of `_chart`, with beta last."""
 
-    at: Evaluation
+    at: Evaluation[State]
     hessian: Floats
+    watched_slopes: Floats
     converged: bool
     ran_away: bool = False
 
 
-def minimise(deviance: Deviance, terms: Sequence[slice], start: Floats) -> Minimum:
+def minimise[S](deviance: Objective[S], terms: Sequence[slice], start: Floats) -> Minimum[S]:
     """`terms` are the diagonal blocks of Lambda that are free."""
     at = deviance.at(start, None, _ROUGH_MODE)
-    chart = _chart(deviance, terms, start)
+    chart = _chart(deviance.width, terms, start)
     # The first step changes the curvature so much that a new estimate beats an updated one.
     at = _quasi_newton(deviance, at, chart, _rough_hessian(deviance, at, chart), max_steps=1)
     at = _quasi_newton(deviance, at, chart, _rough_hessian(deviance, at, chart))
     for _ in range(_MAX_ROUNDS):
-        if np.abs(at.mode.step).max() > _EXACT_MODE:
-            at = deviance.at(at.point, at.mode, _EXACT_MODE)
-        chart = _chart(deviance, terms, at.point)
-        hessian = _exact_hessian(deviance, at, chart)
+        if at.error > _EXACT_MODE:
+            at = deviance.at(at.point, at.state, _EXACT_MODE)
+        chart = _chart(deviance.width, terms, at.point)
+        hessian, slopes = _differences(deviance, at, chart)
         if _runs_away(deviance, at):
-            return Minimum(at, hessian, converged=False, ran_away=True)
+            return Minimum(at, hessian, slopes, converged=False, ran_away=True)
         curvatures, axes = np.linalg.eigh(hessian)
-        inverse = (axes / np.maximum(np.abs(curvatures), _FLAT)) @ axes.T
+        inverse = (axes / np.maximum(np.abs(curvatures), FLAT)) @ axes.T
         slope = chart @ at.gradient
-        lower = _leave_saddle(deviance, at, axes[:, 0] @ chart) if curvatures[0] < -_FLAT else None
+        lower = _leave_saddle(deviance, at, axes[:, 0] @ chart) if curvatures[0] < -FLAT else None
         if lower is None and slope @ inverse @ slope < 100 * _GAIN_LEFT:
-            return Minimum(_polish(deviance, at, chart, inverse), hessian, True)
+            return Minimum(_polish(deviance, at, chart, inverse), hessian, slopes, True)
         at = _quasi_newton(deviance, lower or at, chart, np.linalg.inv(inverse))
-    return Minimum(at, hessian, False)
+    return Minimum(at, hessian, slopes, False)
 
 
-def fixed_information(minimum: Minimum, n_fixed: int) -> Floats:
+def fixed_information(hessian: Floats, n_fixed: int) -> Floats:
     """Return the information about beta, allowing for the uncertainty of the covariances."""
-    hessian = minimum.hessian / 2
-    curvatures, axes = np.linalg.eigh(hessian[:-n_fixed, :-n_fixed])
-    shared = hessian[-n_fixed:, :-n_fixed] @ axes
-    return hessian[-n_fixed:, -n_fixed:] - (shared / np.maximum(curvatures, _FLAT)) @ shared.T
+    half, first = hessian / 2, len(hessian) - n_fixed
+    curvatures, axes = np.linalg.eigh(half[:first, :first])
+    shared = half[first:, :first] @ axes
+    return half[first:, first:] - (shared / np.maximum(curvatures, FLAT)) @ shared.T
 
 
-def _runs_away(deviance: Deviance, at: Evaluation) -> bool:
-    limit = _RUNAWAY_SD_ALONE if deviance.width == 1 else _RUNAWAY_SD_TOGETHER
+def principal_axes(factor: Floats) -> tuple[Floats, Floats, Floats]:
+    """The singular value decomposition, which for one number is not worth a call to LAPACK."""
+    if len(factor) > 1:
+        return np.linalg.svd(factor)
+    return np.ones((1, 1)), np.abs(factor[0]), np.copysign(1.0, factor)
+
+
+def _runs_away[S](deviance: Objective[S], at: Evaluation[S]) -> bool:
     factor = at.point[: deviance.width**2]
-    return float(factor @ factor) > (limit * deviance.link.noise_sd) ** 2
+    return float(factor @ factor) > deviance.largest_sd**2
 
 
-def _chart(deviance: Deviance, terms: Sequence[slice], point: Floats) -> Floats:
-    """Return one direction for each free parameter, as rows.
+def _chart(width: int, terms: Sequence[slice], point: Floats) -> Floats:
+    """Return one direction for each free parameter, as rows, in steps that suit its size.
 
     Each covariance gets a Cholesky factor along its own principal axes, largest first. A zero
     variance is then always last, where it leaves the other parameters well determined.
     """
-    factor, beta = deviance.split(point)
-    directions = []
+    factor, directions = point[: width**2].reshape(width, width), []
     for term in terms:
-        block = factor[term, term]
-        left, _, right = np.linalg.svd(block) if len(block) > 1 else np.ones((3, 1, 1))
-        for row in range(len(block)):
+        left, sds, right = principal_axes(factor[term, term])
+        for row, sd in enumerate(sds.tolist()):
             for column in range(row + 1):
                 directions.append(np.zeros(len(point)))
-                deviance.split(directions[-1])[0][term, term] = left[:, row, None] * right[column]
-    return np.concatenate([directions, np.eye(len(beta), len(point), factor.size)])
+                change = directions[-1][: width**2].reshape(width, width)
+                change[term, term] = left[:, row, None] * right[column] * max(1.0, sd)
+    return np.concatenate([directions, np.eye(len(point) - width**2, len(point), width**2)])
 
 
-def _rough_hessian(deviance: Deviance, at: Evaluation, chart: Floats) -> Floats:
-    """The average information: what the parameters do to eta with u held still."""
-    data, u = deviance.data, at.mode.u.take(deviance.layout.index)
-    factors = np.array([deviance.split(direction)[0] for direction in chart[: -len(data.x)]])
-    shifts = [np.einsum("ai,ai->i", np.dot(factor.T, data.z), u) for factor in factors]
-    hessian = 2 * deviance.information(at.mode, np.concatenate([shifts, data.x]))
-    hessian[: len(factors), : len(factors)] += _curvature_of_squaring(deviance, at, factors)
-    return hessian + np.eye(len(chart)) / 10
-
-
-def _curvature_of_squaring(deviance: Deviance, at: Evaluation, directions: Floats) -> Floats:
+def _rough_hessian[S](deviance: Objective[S], at: Evaluation[S], chart: Floats) -> Floats:
     """A slope in a variance is a curvature in its SD. Without it, steps overshoot zero."""
-    factor, slope = deviance.split(at.point)[0], deviance.split(at.gradient)[0]
+    shape, size = (deviance.width, deviance.width), deviance.width**2
+    factor, slope = at.point[:size].reshape(shape), at.gradient[:size].reshape(shape)
+    directions = chart[:, :size].reshape(-1, *shape)
     spread = np.abs(directions).sum(axis=0)
     free = spread @ spread.T > 0
-    covariance = factor @ factor.T + _FLAT * np.eye(len(factor))
+    covariance = factor @ factor.T + FLAT * np.eye(len(factor))
     by_covariance = np.linalg.solve(covariance, factor @ (slope * free).T)
     sizes, axes = np.linalg.eigh(by_covariance + by_covariance.T)
     rising = (axes * np.maximum(sizes / 2, 0)) @ axes.T
-    return np.einsum("iab,jab->ij", rising @ directions, directions)
+    of_squaring = (rising @ directions).reshape(-1, size) @ chart[:, :size].T
+    return deviance.information(at, chart) + of_squaring + np.eye(len(chart)) / 10
 
 
-def _exact_hessian(deviance: Deviance, at: Evaluation, chart: Floats) -> Floats:
-    moved = [
-        deviance.at(at.point + _DIFFERENCE * direction, at.mode, _EXACT_MODE).gradient
-        for direction in chart
-    ]
-    hessian = (np.array(moved) - at.gradient) @ chart.T / _DIFFERENCE
-    return (hessian + hessian.T) / 2
+def _differences[S](
+    deviance: Objective[S], at: Evaluation[S], chart: Floats
+) -> tuple[Floats, Floats]:
+    """Return the Hessian, and the slopes of what is watched."""
+    gradients, watched = [], []
+    for direction in chart:
+        moved = deviance.at(at.point + _DIFFERENCE * direction, at.state, _EXACT_MODE)
+        gradients.append(moved.gradient)
+        watched.append(moved.watched)
+    hessian = (np.array(gradients) - at.gradient) @ chart.T / _DIFFERENCE
+    return (hessian + hessian.T) / 2, (np.array(watched) - at.watched) / _DIFFERENCE
 
 
-def _quasi_newton(
-    deviance: Deviance, at: Evaluation, chart: Floats, hessian: Floats, max_steps: int | None = None
-) -> Evaluation:
+def _quasi_newton[S](
+    deviance: Objective[S],
+    at: Evaluation[S],
+    chart: Floats,
+    hessian: Floats,
+    max_steps: int | None = None,
+) -> Evaluation[S]:
     """BFGS with Powell's damping, which keeps the Hessian positive where the surface is not."""
-    slope = chart @ at.gradient
+    slope, sizes = chart @ at.gradient, (chart**2).sum(axis=1)
     for _ in range(max_steps or 40 + 4 * len(chart)):
         step = -np.linalg.solve(hessian, slope)
         if -slope @ step < _GAIN_LEFT or _runs_away(deviance, at):
             break
-        reach = max(1.0, np.abs(at.point).max() / 2)
-        lower = _line_search(deviance, at, step @ chart * min(1.0, reach / np.abs(step).max()))
+        reach, move = max(1.0, np.abs(at.point).max() / 2), step @ chart
+        lower = _line_search(deviance, at, move * min(1.0, reach / np.abs(move).max()))
         if lower is None:
             break
-        step, change = chart @ (lower.point - at.point), chart @ lower.gradient - slope
+        step, change = chart @ (lower.point - at.point) / sizes, chart @ lower.gradient - slope
         at, slope = lower, slope + change
         foreseen = hessian @ step
         expected, found = step @ foreseen, step @ change
@@ -148,7 +176,9 @@ def _quasi_newton(
     return at
 
 
-def _line_search(deviance: Deviance, at: Evaluation, step: Floats) -> Evaluation | None:
+def _line_search[S](
+    deviance: Objective[S], at: Evaluation[S], step: Floats
+) -> Evaluation[S] | None:
     for _ in range(_MAX_HALVINGS):
         tolerance = min(_ROUGH_MODE, max(_EXACT_MODE, _ROUGH_MODE * np.abs(step).max()))
         slope, shrink = float(at.gradient @ step), 0.1
@@ -158,14 +188,16 @@ def _line_search(deviance: Deviance, at: Evaluation, step: Floats) -> Evaluation
                 return trial
             shrink = min(0.5, max(0.1, -slope / (2 * (rise - slope))))
         step = step * shrink
-        if np.abs(at.mode.step).max() > max(_EXACT_MODE, tolerance * shrink):
-            at = deviance.at(at.point, at.mode, _EXACT_MODE)  # the fault may be the yardstick's
+        if at.error > max(_EXACT_MODE, tolerance * shrink):
+            at = deviance.at(at.point, at.state, _EXACT_MODE)  # the fault may be the yardstick's
         if np.abs(step).max() < _EXACT_MODE:
             break
     return None
 
 
-def _leave_saddle(deviance: Deviance, at: Evaluation, direction: Floats) -> Evaluation | None:
+def _leave_saddle[S](
+    deviance: Objective[S], at: Evaluation[S], direction: Floats
+) -> Evaluation[S] | None:
     for length in (0.5, -0.5, 0.1, -0.1, 0.02, -0.02):
         trial = _attempt(deviance, at, length * direction, _EXACT_MODE)
         if trial is not None and trial.deviance < at.deviance - _GAIN_LEFT:
@@ -173,7 +205,9 @@ def _leave_saddle(deviance: Deviance, at: Evaluation, direction: Floats) -> Eval
     return None
 
 
-def _polish(deviance: Deviance, at: Evaluation, chart: Floats, inverse: Floats) -> Evaluation:
+def _polish[S](
+    deviance: Objective[S], at: Evaluation[S], chart: Floats, inverse: Floats
+) -> Evaluation[S]:
     """Newton's steps bring a variance that belongs at zero all the way there."""
     for _ in range(_MAX_ROUNDS):
         step = -(inverse @ (chart @ at.gradient)) @ chart
@@ -186,11 +220,11 @@ def _polish(deviance: Deviance, at: Evaluation, chart: Floats, inverse: Floats) 
     return at
 
 
-def _attempt(
-    deviance: Deviance, at: Evaluation, step: Floats, tolerance: float
-) -> Evaluation | None:
+def _attempt[S](
+    deviance: Objective[S], at: Evaluation[S], step: Floats, tolerance: float
+) -> Evaluation[S] | None:
     try:
-        trial = deviance.at(at.point + step, at.mode, tolerance)
+        trial = deviance.at(at.point + step, at.state, tolerance)
     except np.linalg.LinAlgError:
         return None
     return trial if np.isfinite(trial.deviance + trial.gradient.sum()) else None

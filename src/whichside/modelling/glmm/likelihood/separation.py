@@ -87,7 +87,7 @@ def regress(data: Observations, link: Link) -> Regression:
         ridge = 1e-15 * information.trace() * np.eye(len(x)) + 1e-300
         step = np.linalg.solve(information + ridge, x @ rows.score)
         beta = beta + step
-        if np.abs(step).max() < 1e-7:
+        if np.abs(step).max(initial=0) < 1e-7:
             return Regression(beta, information, deviance, True)
         if count > 3:  # an ordinary fit is all but over by now
             for direction in (step, beta):

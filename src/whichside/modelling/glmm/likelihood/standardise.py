@@ -1,12 +1,13 @@
 """Put a design in the form that is fastest and safest to fit, whatever its units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whichside.modelling.glmm.likelihood.deviance import Observations
 from whichside.modelling.glmm.specification.columns import Floats, Ints
 from whichside.modelling.glmm.specification.design import Design
+from whichside.modelling.glmm.specification.outcome import Outcome
 from whichside.modelling.glmm.specification.rank import orthonormaliser
 
 
@@ -30,7 +31,7 @@ def standardise(design: Design) -> Standardised:
     x = design.x.take(example, axis=1)
     zs = [term.z.take(example, axis=1) for term in design.random]
     fixed, random = orthonormaliser(x), [orthonormaliser(z) for z in zs]
-    successes = np.bincount(merged, design.outcome.successes).astype(float)
+    successes = np.bincount(merged, design.outcome.totals).astype(float)
     data = Observations(
         fixed @ x,
         np.concatenate([x[:0], *(change @ z for change, z in zip(random, zs, strict=True))]),
@@ -41,9 +42,19 @@ def standardise(design: Design) -> Standardised:
     return Standardised(data, fixed, random, example, merged)
 
 
+def pooled(design: Design) -> Design:
+    """Return the design with a participant's identical rows added up."""
+    example, merged = _identical_rows(design)
+    parts = (design.outcome.totals, design.outcome.trials, design.outcome.constants)
+    totals, trials, constants = (np.bincount(merged, part) for part in parts)
+    outcome = Outcome(totals, trials, constants, design.outcome.label)
+    return replace(design.take(example), outcome=outcome)
+
+
 def _identical_rows(design: Design) -> tuple[Ints, Ints]:
     """Sort rows by their first group and an arbitrary mix of their values, then compare them."""
     columns = [*design.x, design.offset]
+    columns += [] if design.unit is None else [design.unit]
     for term in design.random:
         columns += [*term.z, term.group.codes]
     mix = sum(column * np.sin(at + 1.0) for at, column in enumerate(columns))

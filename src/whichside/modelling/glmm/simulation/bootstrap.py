@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 
 from whichside.errors import InputError, ModelError
-from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals, wald
-from whichside.modelling.glmm.fit import GlmmFit
-from whichside.modelling.glmm.likelihood.estimate import estimate
+from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals
+from whichside.modelling.glmm.fit import MixedFit
 from whichside.modelling.glmm.simulation.simulate import MAX_SIMULATIONS, Truth
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
@@ -20,7 +19,7 @@ MAX_FAILED_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Only the limits in `effects` are the bootstrap's: standard errors and tests stay Wald's.
+    """Only the limits in `effects` are the bootstrap's: standard errors and tests stay the fit's.
 
     A replicate with separation counts with its infinite estimates, so a limit can be infinite.
     """
@@ -34,12 +33,12 @@ class Bootstrap:
 
 
 def bootstrap(
-    fit: GlmmFit, replicates: int, seed: int, workers: Workers | None = None
+    fit: MixedFit, replicates: int, seed: int, workers: Workers | None = None
 ) -> Bootstrap:
     if not MIN_REPLICATES <= replicates <= MAX_SIMULATIONS:
         raise InputError(f"A bootstrap takes {MIN_REPLICATES} to {MAX_SIMULATIONS:,} replicates.")
     truth, targets = Truth.of(fit), Targets(fit.design)
-    refit = partial(_replicate, fit.design, truth, fit.nAGQ, targets.weights, seed)
+    refit = partial(_replicate, fit.design, truth, targets.weights, seed)
     results = [row for row in parallel_map(refit, range(replicates), workers) if row is not None]
     failed = replicates - len(results)
     if failed > MAX_FAILED_SHARE * replicates:
@@ -50,10 +49,10 @@ def bootstrap(
     draws = np.array(results)
     low, high = np.array([_limits(column) for column in draws.T]).T
     n = len(targets.weights)
-    found = wald(fit, targets.weights)._replace(low=low[:n], high=high[:n])
+    found = fit.method.sums(targets.weights)._replace(low=low[:n], high=high[:n])
     sds = [sd for term in fit.random for sd in term.sd]
     return Bootstrap(
-        targets.effects(fit.link, found, truth.factors),
+        targets.effects(fit.family, found, truth.factors, fit.chance),
         sd_intervals(fit.design, np.array([sds, low[n:], high[n:]])),
         replicates,
         failed,
@@ -63,13 +62,12 @@ def bootstrap(
 
 
 def _replicate(
-    design: Design, truth: Truth, n_nodes: int, weights: Floats, seed: int, number: int
+    design: Design, truth: Truth, weights: Floats, seed: int, number: int
 ) -> Floats | None:
     rng = np.random.default_rng([seed, number])
-    successes = rng.binomial(design.outcome.trials.astype(np.int64), truth.draw_rates(design, rng))
-    simulated = replace(design, outcome=replace(design.outcome, successes=successes.astype(float)))
+    outcome = truth.family.draw(design.outcome, truth.draw_means(design, rng), truth.sigma, rng)
     try:
-        found = estimate(simulated, truth.link, n_nodes)
+        found = truth.family.estimate(replace(design, outcome=outcome))
     except ModelError:
         return None
     if not found.converged:

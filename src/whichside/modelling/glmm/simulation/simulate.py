@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from whichside.errors import ModelError
-from whichside.modelling.glmm.fit import GlmmFit
-from whichside.modelling.glmm.likelihood.links import Link
+from whichside.modelling.glmm.families import Family
+from whichside.modelling.glmm.fit import MixedFit
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 
@@ -18,20 +18,22 @@ MAX_SIMULATIONS = 100_000
 class Truth:
     """Each of `factors` times its transpose is the covariance of one random term."""
 
-    link: Link
+    family: Family
     beta: Floats
     factors: list[Floats]
+    sigma: float = 1.0
 
     @classmethod
-    def of(cls, fit: GlmmFit) -> Self:
-        if not fit.converged or fit.estimate.separated_rows.any():
+    def of(cls, fit: MixedFit) -> Self:
+        found = fit.estimate
+        if not fit.converged or found.separated_rows.any():
             raise ModelError(f"Nothing can be simulated from this fit. {fit.diagnoses[0].message}")
-        return cls(fit.link, fit.estimate.beta, [term.factor for term in fit.estimate.random])
+        return cls(fit.family, found.beta, [term.factor for term in found.random], found.sigma)
 
-    def draw_rates(self, design: Design, rng: np.random.Generator) -> Floats:
-        """Return each row's rate, with new random effects for every group."""
+    def draw_means(self, design: Design, rng: np.random.Generator) -> Floats:
+        """Return each row's rate or mean, with new random effects for every group."""
         eta = self.beta @ design.x + design.offset
         for term, factor in zip(design.random, self.factors, strict=True):
             effects = factor @ rng.standard_normal((factor.shape[1], len(term.group.levels)))
             eta += np.einsum("ai,ai->i", term.z, effects[:, term.group.codes])
-        return self.link.rate(eta)
+        return self.family.mean(eta)

@@ -19,6 +19,8 @@ type Flags = NDArray[np.bool_]
 
 LOGICAL = ("FALSE", "TRUE")
 _LOGICAL_CODES = {"false": 0, "f": 0, "true": 1, "t": 1}
+# Among words, only what programs write for a gap is one: "null" or "N/A" may name a condition.
+_GAPS_AMONG_WORDS = frozenset({"", "NA", "NaN", "nan", "#N/A"})
 # Past this many different numbers, a word among them is a slip and not one more category.
 _MAX_NUMBERED_CATEGORIES = 12
 # R sorts as ICU does: these signs, then digits, then letters without regard to case.
@@ -92,7 +94,7 @@ def combinations(factors: Sequence[Factor], n_rows: int) -> tuple[Ints, Ints]:
     codes, examples = np.zeros(n_rows, np.intp), np.zeros(1, np.intp)
     for factor in factors:
         _, examples, codes = np.unique(
-            codes * len(factor.levels) + factor.codes, return_index=True, return_inverse=True
+            codes * (len(factor.levels) + 1) + factor.codes, return_index=True, return_inverse=True
         )
     return codes, examples
 
@@ -114,20 +116,37 @@ class Columns:
         series = self.series(name)
         if series.dtype.kind in "biuf" or isinstance(series.dtype, pd.CategoricalDtype):
             return as_factor(_read(series))
-        words = _words(series)
-        numbered = all(level.isdecimal() and len(level) < 20 for level in words.levels)
-        return words.reordered(sorted(words.levels, key=int if numbered else _collation_key))
+        cells = _cells(series)
+        words = _present(cells)
+        if all(word.isdecimal() and len(word) < 20 for word in words):
+            return cells.reordered(sorted(words, key=int))
+        return _categories(cells)
 
-    def series(self, name: str) -> pd.Series:
+    def gap_words(self, name: str, rows: Flags) -> list[str]:
+        """Return how these rows of a column spell a gap, if they do not just leave it empty."""
+        series = self.series(name)
+        if series.dtype.kind in "biuf":
+            return []
+        return [
+            word for word in dict.fromkeys(_cells(series[rows]).levels) if word and is_missing(word)
+        ]
+
+    def has(self, name: str) -> bool:
+        return bool(self._headings(name))
+
+    def _headings(self, name: str) -> list[str]:
         headings = self.table.columns.tolist()
         found = [heading for heading in headings if heading == name]
-        found = found or [h for h in headings if name_key(str(h)) == name_key(name)]
+        return found or [h for h in headings if name_key(str(h)) == name_key(name)]
+
+    def series(self, name: str) -> pd.Series:
+        found = self._headings(name)
         if len(found) == 1:
             return self.table[found[0]]
         source = self.table.attrs.get("source", "The table")
         if found:
             raise InputError(f"{source} has several columns that {name!r} could mean.")
-        headings = [str(heading)[:40] for heading in headings]
+        headings = [str(heading)[:40] for heading in self.table.columns]
         close = difflib.get_close_matches(name, headings, 1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
         raise InputError(
@@ -142,7 +161,8 @@ def _read(series: pd.Series) -> Column:
         )
     if series.dtype.kind in "iuf":
         return np.asarray(series, float)
-    words = _words(series)
+    cells = _cells(series)
+    words = cells.reordered(_present(cells))
     if words.levels and all(level.lower() in _LOGICAL_CODES for level in words.levels):
         truth = np.array([*(_LOGICAL_CODES[level.lower()] for level in words.levels), -1])
         # R knows only capitals as logical; other spellings stay in its term names.
@@ -156,14 +176,21 @@ def _read(series: pd.Series) -> Column:
     slipped = len(numbers) > max(_MAX_NUMBERED_CATEGORIES, len(words.levels) - len(numbers))
     if slipped or are_numbers(words.levels):
         return np.asarray(to_numbers(series.to_frame(), str(series.name)), float)  # or refuses
-    return words.reordered(sorted(words.levels, key=_collation_key))
+    return _categories(cells)
 
 
-def _words(series: pd.Series) -> Factor:
+def _cells(series: pd.Series) -> Factor:
+    """Levels are in no order, include the gaps, and may repeat."""
     codes, distinct = series.array.factorize()
-    spelled = [spell(value).strip() for value in distinct.tolist()]
-    present = dict.fromkeys(word for word in spelled if not is_missing(word))
-    return Factor(codes, tuple(spelled)).reordered(list(present))
+    return Factor(codes, tuple(spell(value).strip() for value in distinct.tolist()))
+
+
+def _present(cells: Factor) -> list[str]:
+    return list(dict.fromkeys(word for word in cells.levels if not is_missing(word)))
+
+
+def _categories(cells: Factor) -> Factor:
+    return cells.reordered(sorted({*cells.levels} - _GAPS_AMONG_WORDS, key=_collation_key))
 
 
 def _collation_key(level: str) -> tuple[str, str, str]:

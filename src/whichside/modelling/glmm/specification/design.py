@@ -21,12 +21,17 @@ from whichside.modelling.glmm.specification.columns import (
     as_factor,
     combinations,
 )
-from whichside.modelling.glmm.specification.expressions import evaluate
+from whichside.modelling.glmm.specification.expressions import at_means, evaluate, is_straight
 from whichside.modelling.glmm.specification.formula import Bar, Formula, Term
 from whichside.modelling.glmm.specification.matrix import model_matrix
-from whichside.modelling.glmm.specification.outcome import Outcome, read_outcome
+from whichside.modelling.glmm.specification.outcome import (
+    Outcome,
+    read_measurements,
+    read_successes,
+)
 from whichside.modelling.glmm.specification.rank import orthonormaliser
-from whichside.modelling.glmm.specification.syntax import Node
+from whichside.modelling.glmm.specification.syntax import Node, name_node
+from whichside.wording import listed
 
 CONTRASTS = ("treatment", "sum", "centred")
 MAX_RANDOM_COLUMNS = 30
@@ -34,10 +39,26 @@ MAX_RANDOM_COLUMNS = 30
 
 @dataclass(frozen=True)
 class Coding:
-    """How factors become columns. `baseline` maps a factor to the level that comes first."""
+    """How a table becomes numbers. `baseline` maps a factor to the level that comes first.
+
+    `continuous` reads the response as a measurement. `weights` and `unit` name the columns of the
+    prior weights and of the participants.
+    """
 
     contrasts: str = "treatment"
     baseline: Mapping[str, str] = field(default_factory=dict)
+    continuous: bool = False
+    weights: str | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A variable that `rows` rows lack, and the words, if any, that were read as missing."""
+
+    variable: str
+    rows: int
+    words: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +74,8 @@ class Design:
     """`rows` holds the positions in the table of the observations that are used.
 
     `complete` marks the table's rows with no missing value. It includes counts of 0 out of 0,
-    which say nothing but which lme4 counts as observations.
+    which say nothing but which lme4 counts as observations. `unit` numbers each row's participant.
+    `at_means` has a measurement's curved predictors, such as log(age), at their columns' means.
     """
 
     formula: Formula
@@ -67,6 +89,9 @@ class Design:
     variables: Mapping[Node, Column]
     rows: Ints
     complete: Flags
+    gaps: tuple[Gap, ...] = ()
+    unit: Ints | None = None
+    at_means: Mapping[Node, Floats] = field(default_factory=dict)
 
     @property
     def factors(self) -> dict[Node, Factor]:
@@ -78,19 +103,20 @@ class Design:
 
     @cached_property
     def cell_factors(self) -> dict[Node, Factor]:
-        """The fixed effects' factors, and their numbers with two values, such as -0.5 and 0.5."""
+        """The fixed effects' factors, and their numbers with two values, such as -0.5 and 0.5.
+
+        A measurement's means average over such numbers if there is a factor, as emmeans's do.
+        """
         nodes = list(dict.fromkeys(node for term in self.formula.fixed.terms for node in term))
         named = [name for node in nodes for name in node.columns()]
         found = {}
         for node in nodes:
             value = self.variables[node]
-            if isinstance(value, Factor) or (
-                value.ndim == 1
-                and all(named.count(name) == 1 for name in node.columns())
-                and np.all((value == value.min()) != (value == value.max()))
-            ):
+            alone = all(named.count(name) == 1 for name in node.columns())
+            if isinstance(value, Factor) or (alone and is_two_valued(value)):
                 found[node] = as_factor(value)
-        return found
+        proper = {node: factor for node, factor in found.items() if node in self.factors}
+        return proper if proper and self.coding.continuous else found
 
     def take(self, rows: Ints) -> "Design":
         """Return the design of these observations, with the same model columns."""
@@ -102,6 +128,7 @@ class Design:
             random=tuple(replace(t, group=t.group.take(rows), z=t.z[:, rows]) for t in self.random),
             variables={node: _take(value, rows) for node, value in self.variables.items()},
             rows=self.rows[rows],
+            unit=None if self.unit is None else self.unit[rows],
         )
 
 
@@ -112,20 +139,24 @@ def build_design(
     if coding.contrasts not in CONTRASTS:
         raise InputError(f"Contrasts are {', '.join(CONTRASTS)}; not {coding.contrasts!r}.")
     columns = Columns(table)
-    outcome = read_outcome(formula.response, columns, coding.baseline)
+    if coding.continuous:
+        outcome = read_measurements(formula.response, columns, coding.weights)
+    else:
+        outcome = read_successes(formula.response, columns, coding.baseline, coding.weights)
     variables = {node: evaluate(node, columns) for node in formula.predictors}
-    groups = {node: _labels(node, columns) for bar in formula.bars for node in bar.group}
-    complete = ~np.isnan(outcome.trials) if within is None else within & ~np.isnan(outcome.trials)
-    for value in (*variables.values(), *groups.values()):
-        complete &= _present(value)
+    unit = [] if coding.unit is None else [name_node(coding.unit)]
+    grouping = dict.fromkeys([*(node for bar in formula.bars for node in bar.group), *unit])
+    groups = {node: _labels(node, columns) for node in grouping}
+    present = {formula.response: ~np.isnan(outcome.trials)}
+    present |= {node: _present(value) for node, value in (variables | groups).items()}
+    complete = np.all([*present.values(), *([] if within is None else [within])], axis=0)
+    gaps = () if complete.all() else _gaps(present, columns)
     rows = np.flatnonzero(complete & (outcome.trials > 0))
     if not len(rows):
-        raise ModelError("No row has a value in every column that the formula names.")
+        raise _no_rows(gaps, len(table))
     variables = {node: _take(value, rows) for node, value in variables.items()}
     variables |= _baselines(variables, coding.baseline, formula.response)
     names, terms, x = model_matrix(formula.fixed, variables, coding.contrasts, len(rows))
-    if not names:
-        raise ModelError("The model has no fixed effect; keep the intercept or add a predictor.")
     offset = sum((np.asarray(variables[n]) for n in formula.fixed.offsets), np.zeros(len(rows)))
     groups = {node: factor.take(rows) for node, factor in groups.items()}
     random = _random_terms(formula.bars, variables, groups, coding.contrasts)
@@ -141,14 +172,62 @@ def build_design(
         variables,
         rows,
         complete,
+        gaps,
+        groups[unit[0]].codes if unit else None,
+        _curved_at_means(variables, columns, rows) if coding.continuous else {},
     )
+
+
+def is_two_valued(value: Floats) -> bool:
+    return value.ndim == 1 and bool(np.all((value == value.min()) != (value == value.max())))
+
+
+def is_within(group: Ints, unit: Ints) -> bool:
+    """Whether each level of `group` belongs to one level of `unit`."""
+    owner = np.zeros(group.max() + 1, np.intp)
+    owner[group] = unit
+    return bool((owner[group] == unit).all())
 
 
 def same_groups(a: RandomTerm, b: RandomTerm) -> bool:
     """Whether two terms divide the rows alike, under whatever names."""
-    partner = np.zeros(len(a.group.levels), np.intp)
-    partner[a.group.codes] = b.group.codes
-    return len(partner) == len(b.group.levels) and (partner[a.group.codes] == b.group.codes).all()
+    return len(a.group.levels) == len(b.group.levels) and is_within(a.group.codes, b.group.codes)
+
+
+def _curved_at_means(
+    variables: Mapping[Node, Column], columns: Columns, rows: Ints
+) -> dict[Node, Floats]:
+    return {
+        node: np.reshape(at_means(node, columns, rows), (*value.shape[:-1], 1))
+        for node, value in variables.items()
+        if not (isinstance(value, Factor) or is_straight(node))
+        and not any(isinstance(columns.values(name), Factor) for name in node.columns())
+    }
+
+
+def _gaps(present: Mapping[Node, Flags], columns: Columns) -> tuple[Gap, ...]:
+    return tuple(
+        Gap(
+            node.text,
+            int((~has).sum()),
+            [word for name in node.columns() for word in columns.gap_words(name, ~has)],
+        )
+        for node, has in present.items()
+        if not has.all()
+    )
+
+
+def _no_rows(gaps: tuple[Gap, ...], n_rows: int) -> ModelError:
+    if empty := [gap.variable for gap in gaps if gap.rows == n_rows]:
+        return ModelError(
+            f"There is no value in any row of {listed(empty)}. Fill that in, or take it out of "
+            "the formula."
+        )
+    counts = [f"{gap.variable} in {gap.rows:,}" for gap in gaps]
+    return ModelError(
+        "No row has a response, and a value in every column that the formula names."
+        + (f" Of {n_rows:,} rows, values are missing for {listed(counts)}." if gaps else "")
+    )
 
 
 def _baselines(

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from whichside.modelling.glmm.specification.columns import (
     Columns,
     Factor,
     Floats,
+    Ints,
     as_factor,
     spell,
 )
@@ -44,7 +46,9 @@ def evaluate(node: Node, columns: Columns) -> Column:
         raise InputError(f"{node.text} is a constant; it must depend on a column.")
     if not isinstance(value, Factor) and np.isinf(value).any():
         row = columns.table.index[np.nonzero(np.isinf(value))[-1][0]]
-        raise InputError(f"{node.text} is infinite in row {row}. Mend the value or the formula.")
+        raise InputError(
+            f"{node.text} is infinite in row {row}. Empty that cell, or mend the formula."
+        )
     return value
 
 
@@ -56,18 +60,43 @@ def numbers(node: Node, columns: Columns) -> Floats:
         raise InputError(f"{node.text} cannot be used: {error}.") from None
 
 
+def is_straight(node: Node) -> bool:
+    """Whether the variable's mean is sure to be its value at its column's mean."""
+    return node.kind == "name" or (node.calls("scale") and is_straight(node.args[0]))
+
+
+def at_means(node: Node, columns: Columns, rows: Ints) -> Any:
+    """Return a variable of numbers where each column is at its mean over `rows`."""
+    if node.kind == "name":
+        return _numeric(columns.values(node.head))[rows].mean()
+    if node.kind == "literal" or node.calls("mean", "sd"):
+        return _value(node, columns)
+    if node.calls("scale", "poly"):  # polynomials, whose coefficients come from the whole column
+        inner, outer = (
+            numbers(node.args[0], columns)[rows],
+            np.atleast_2d(np.asarray(evaluate(node, columns))),
+        )
+        curves = [np.polynomial.Polynomial.fit(inner, row[rows], len(outer)) for row in outer]
+        return np.squeeze([curve(at_means(node.args[0], columns, rows)) for curve in curves])
+    if isinstance(_value(node, columns), Factor):
+        return _as_numeric(_value(node, columns))[rows].mean()
+    return _call(node, columns, lambda arg: at_means(arg, columns, rows))
+
+
 def _value(node: Node, columns: Columns) -> Value:
     if node.kind == "literal":
         return node.value
     if node.kind == "name":
         return columns.values(node.head)
+    return _call(node, columns, partial(_value, columns=columns))
+
+
+def _call(node: Node, columns: Columns, value_of: Callable[[Node], Value]) -> Value:
     function = _FUNCTIONS.get(node.head)
     if function is None and node.head not in (*_ARITHMETIC, *_TESTS):
         known = ", ".join(f"{name}()" for name in _FUNCTIONS if name[0].isalpha())
         raise InputError(f"{node.text} is not supported. A formula may use {known}.")
-    args = []
-    for arg in node.args:
-        args.append(_value(arg, columns))
+    args = list(map(value_of, node.args))
     options = {name.replace(".", "_"): _option(value, columns) for name, value in node.options}
     try:
         if function is None:

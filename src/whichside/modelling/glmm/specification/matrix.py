@@ -1,6 +1,6 @@
 """Turn terms into columns by the rules of R's `model.matrix`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import prod
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from whichside.errors import ModelError
 from whichside.modelling.glmm.specification.columns import Column, Factor, Floats
 from whichside.modelling.glmm.specification.formula import Term, Terms
+from whichside.modelling.glmm.specification.outcome import LARGEST_VALUE
 from whichside.modelling.glmm.specification.syntax import Node
 
 INTERCEPT = "(Intercept)"
 MAX_FIXED_COLUMNS = 300
 MAX_MATRIX_CELLS = 60_000_000  # 480 MB, of which a fit holds a few copies
-LARGEST_VALUE = 1e100  # so that sums of squares stay finite
 
 
 def model_matrix(
@@ -25,18 +25,26 @@ def model_matrix(
     names, blocks = [INTERCEPT] * side.intercept, [np.ones((int(side.intercept), n_rows))]
     terms: list[Term] = [()] * side.intercept
     for term in side.terms:
-        labels, block = [""], np.ones((1, n_rows))
-        for node in term:
-            coding = "full" if (term, node) in in_full else contrasts
-            suffixes, values = _coded(node, variables[node], coding)
-            labels = [f"{label}:{node.text}{suffix}" for suffix in suffixes for label in labels]
-            block = (values[:, None] * block).reshape(-1, n_rows)
+        codings = ["full" if (term, node) in in_full else contrasts for node in term]
+        labels, block = term_columns(term, variables, codings, n_rows)
         if not np.abs(block).max() < LARGEST_VALUE:
-            raise ModelError(f"{labels[0][1:]} has values too large to compute with; rescale it.")
-        names += [label[1:] for label in labels]
+            raise ModelError(f"{labels[0]} has values too large to compute with; rescale it.")
+        names += labels
         terms += [term] * len(labels)
         blocks.append(block)
     return tuple(names), tuple(terms), np.concatenate(blocks)
+
+
+def term_columns(
+    term: Term, variables: Mapping[Node, Column], codings: Sequence[str], n_rows: int
+) -> tuple[list[str], Floats]:
+    """Return the names and values of one term's columns, with a coding for each variable."""
+    labels, block = [""], np.ones((1, n_rows))
+    for node, coding in zip(term, codings, strict=True):
+        suffixes, values = _coded(node, variables[node], coding)
+        labels = [f"{label}:{node.text}{suffix}" for suffix in suffixes for label in labels]
+        block = (values[:, None] * block).reshape(-1, n_rows)
+    return [label[1:] for label in labels], block
 
 
 def _factors_in_full(side: Terms, variables: Mapping[Node, Column]) -> set[tuple[Term, Node]]:

@@ -13,6 +13,8 @@ def orthonormaliser(matrix: Floats) -> Floats:
     A row that is a combination of earlier ones is left out: its column of T is zero.
     """
     n_columns, n_rows = matrix.shape
+    if n_columns == 0:
+        return np.zeros((0, 0))
     if n_columns == 1:
         size = np.sqrt(matrix @ matrix.T / n_rows)
         return 1 / size if size > 0 else size[:0]

@@ -67,6 +67,13 @@ class Node:
         columns = self.columns()
         return {self.text, *columns} if len(columns) == 1 else {self.text}
 
+    @property
+    def label(self) -> str:
+        """What to call this variable in results, where factor(dose) is just dose."""
+        if self.calls("factor", "as.factor", "relevel"):
+            return self.args[0].label
+        return self.head if self.kind == "name" else self.text
+
     def substituted(self, new: "Mapping[Node, Node]") -> "Node":
         if self in new or self.kind != "call":
             return new.get(self, self)

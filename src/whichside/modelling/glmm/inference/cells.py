@@ -1,4 +1,4 @@
-"""Estimated rates for the cells of a design, and pairwise contrasts between them."""
+"""The cells of a design, and the pairs of them that are contrasted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from whichside.modelling.glmm.specification.columns import (
     Ints,
     combinations,
 )
-from whichside.modelling.glmm.specification.design import Design
+from whichside.modelling.glmm.specification.design import Design, is_two_valued
 from whichside.modelling.glmm.specification.matrix import model_matrix
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.glmm.specification.syntax import Node
@@ -28,31 +28,35 @@ _AVERAGING_NODES = 60
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A combination of levels that occurs. `weights` turn coefficients into its log odds."""
+    """A combination of levels that occurs. `weights` turn coefficients into its mean."""
 
     levels: dict[str, str]
     weights: Floats
-    successes: float
-    trials: float
     rows: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """`level` against `versus` of one factor, `within` levels of those that it interacts with."""
+    """`level` against `versus` of one factor, `within` levels of other factors.
+
+    `n_levels` is how many levels are compared there.
+    """
 
     factor: str
     level: str
     versus: str
     within: dict[str, str]
+    n_levels: int
     weights: Floats
 
 
 def cells_of(design: Design) -> list[Cell]:
     """Return the cells, with covariates at their means; none if there are over `MAX_CELLS`."""
-    factors, outcome = design.cell_factors, design.outcome
-    codes, examples = combinations(list(factors.values()), len(design.rows))
-    if len(examples) > MAX_CELLS:
+    factors = design.cell_factors
+    slowest_first = list(factors.values())[:: -1 if design.coding.continuous else 1]
+    codes, examples = combinations(slowest_first, len(design.rows))
+    has_no_means = design.coding.continuous and not factors and design.unit is None
+    if len(examples) > MAX_CELLS or has_no_means or not design.names:
         return []
     variables: dict[Node, Column] = {}
     for node, value in design.variables.items():
@@ -61,19 +65,15 @@ def cells_of(design: Design) -> list[Cell]:
         elif node in factors:
             variables[node] = value[examples]
         else:
-            mean = np.average(value, -1, outcome.trials, keepdims=True)
-            variables[node] = np.repeat(mean, len(examples), axis=-1)
+            variables[node] = np.repeat(_typical(design, node, value), len(examples), axis=-1)
     *_, weights = model_matrix(
         design.formula.fixed, variables, design.coding.contrasts, len(examples)
     )
     weights[:, ~_determined(design, weights)] = np.nan
-    ones, trials = np.bincount(codes, outcome.successes), np.bincount(codes, outcome.trials)
     return [
         Cell(
-            {node.text: factor.level_at(row) for node, factor in factors.items()},
+            {node.label: factor.level_at(row) for node, factor in factors.items()},
             weights[:, at],
-            float(ones[at]),
-            float(trials[at]),
             np.flatnonzero(codes == at),
         )
         for at, row in enumerate(examples)
@@ -92,20 +92,32 @@ def population_rate(link: Link, eta: Floats, sd: Floats) -> Floats:
     return link.rate(eta[..., None] + sd[..., None] * nodes) @ weights
 
 
+def _typical(design: Design, node: Node, value: Floats) -> Floats:
+    if not design.coding.continuous:
+        return np.average(value, -1, design.outcome.trials, keepdims=True)
+    if is_two_valued(value):
+        return np.array([(value.min() + value.max()) / 2])
+    return design.at_means.get(node, value.mean(axis=-1, keepdims=True))
+
+
 def _pairs(design: Design, cells: Sequence[Cell], node: Node) -> Iterator[Pair]:
-    partners = {other.text for term in design.formula.fixed.terms if node in term for other in term}
+    """Rates are compared within the factors that `node` interacts with; means as by emmeans."""
+    continuous, name = design.coding.continuous, node.label
+    terms = [term for term in design.formula.fixed.terms if continuous or node in term]
+    partners = {other.label for term in terms for other in term} - {name}
     own = _columns_with(design, node)
     strata: dict[tuple[tuple[str, str], ...], dict[str, Cell]] = {}
     for cell in cells:
-        within = tuple(item for item in cell.levels.items() if item[0] in partners - {node.text})
-        strata.setdefault(within, {}).setdefault(cell.levels[node.text], cell)
-    order = design.cell_factors[node].levels
+        within = tuple(item for item in cell.levels.items() if item[0] in partners)
+        strata.setdefault(within, {}).setdefault(cell.levels[name], cell)
+    rank = design.cell_factors[node].levels.index
     for within, by_level in strata.items():
-        for versus, level in pairs_of(sorted(by_level, key=order.index), 2):
+        pairs = list(pairs_of(sorted(by_level, key=rank), 2))
+        for versus, level in sorted(pairs, key=lambda pair: rank(pair[continuous])):
             weights = (by_level[level].weights - by_level[versus].weights) * own
             if not _determined(design, weights[:, None])[0]:
                 weights = weights * np.nan
-            yield Pair(node.text, level, versus, dict(within), weights)
+            yield Pair(name, level, versus, dict(within), len(by_level), weights)
 
 
 def _columns_with(design: Design, node: Node) -> Floats:

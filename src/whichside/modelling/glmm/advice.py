@@ -1,0 +1,70 @@
+"""Where a user's formula fits, but its tests are known to find effects too readily."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from whichside.modelling.glmm.specification.columns import combinations
+from whichside.modelling.glmm.specification.design import Design, RandomTerm
+from whichside.wording import shortlist
+
+if TYPE_CHECKING:
+    from whichside.modelling.glmm.fit import MixedFit
+
+AMPLE_PARTICIPANTS = 30  # with fewer, Wald's tests do not keep their level
+REPEATED = 1.1  # trials a group, on average: a stray repeat cannot show a variance
+_SKEWED = 1.5
+
+
+def advice_on(fit: "MixedFit") -> Iterator[str]:
+    design = fit.design
+    if fit.family.continuous and fit.converged:
+        residuals = fit.scaled_residuals
+        skew = (residuals**3).mean() / (residuals**2).mean() ** 1.5
+        if skew > _SKEWED and design.outcome.totals.min() >= 0:
+            yield (
+                f"The residuals have a long upper tail (skewness {skew:.1f}), so a few large "
+                f"values weigh heavily. For a latency, try log({design.outcome.label})."
+            )
+    if fit.method.name == "participant" or fit.origin != "formula" or not design.random:
+        return
+    people = next((t for t in design.random if t.group_name == "participant"), design.random[0])
+    if unvaried := list(_without_slopes(design, people)):
+        yield (
+            f"Each {people.group_name} has repeated trials of {shortlist(unvaried)}, but the "
+            "formula does not let that effect vary between them. If it does vary, its p-value is "
+            "too small. Add a random slope, or leave the formula out for the model that the "
+            "design calls for."
+        )
+    n_people = len(people.group.levels)
+    if (
+        people.group_name == "participant"
+        and n_people < AMPLE_PARTICIPANTS
+        and not fit.family.continuous
+    ):
+        yield (
+            f"With {n_people} participants, Wald's tests find effects somewhat too readily. "
+            "--small-sample corrects them."
+        )
+
+
+def _without_slopes(design: Design, people: RandomTerm) -> Iterator[str]:
+    covered = [
+        {node.label for node in (*term, *bar.group)}
+        for bar in design.formula.bars
+        for term in ((), *bar.effects.terms)
+    ]
+    n_rows, factors = len(design.rows), design.cell_factors
+    n_trials = n_rows if design.coding.continuous else design.outcome.trials.sum()
+    for term in design.formula.fixed.terms:
+        if not all(node in factors for node in term):
+            continue
+        sizes = [
+            len(combinations([people.group, *(factors[n] for n in nodes)], n_rows)[1])
+            for nodes in (term, *([node] for node in term))
+        ]
+        within = np.min(sizes) > len(people.group.levels)
+        wanted = {people.group_name, *(node.label for node in term)}
+        if within and n_trials >= REPEATED * sizes[0] and not any(wanted <= c for c in covered):
+            yield ":".join(node.label for node in term)

@@ -1,0 +1,134 @@
+"""Tests that take the participant as the unit, and so keep their level in small studies.
+
+A sum's variance is the larger of the model's and the one found by leaving out each participant
+in turn, so it does not rest on the random effects being right. Its degrees of freedom are the
+effective number of participants less one (Carter, Schnepel & Steigerwald, 2017), and joint tests
+are Rao and Scott's. As in Agresti and Coull's interval, rates are tested with half a success and
+half a failure added to each cell, so that a unanimous cell has a test too.
+"""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from whichside.errors import ModelError
+from whichside.modelling.glmm.families import Family
+from whichside.modelling.glmm.inference.methods import JointTest, Uncertain, f_test, t_tests
+from whichside.modelling.glmm.likelihood.blocks import MAX_STORED_CELLS, Curvature
+from whichside.modelling.glmm.likelihood.estimate import Estimate, RandomPart
+from whichside.modelling.glmm.likelihood.standardise import pooled
+from whichside.modelling.glmm.specification.columns import Factor, Floats, Ints
+from whichside.modelling.glmm.specification.design import Design, is_within
+from whichside.modelling.glmm.specification.outcome import Outcome
+
+_LEAST_DF = 0.9  # below this a sum rests on one participant
+
+
+class ByParticipant:
+    name: ClassVar[str] = "participant"
+
+    def __init__(self, design: Design, family: Family, estimate: Estimate) -> None:
+        design = pooled(design)
+        self.estimate = self.tested = estimate
+        if not family.continuous:
+            self.tested = family.estimate(with_half_responses(design), estimate)
+        scores, information = _by_participant(design, family, self.tested)
+        total, change = information.sum(axis=0), design.standardiser
+        inverse = np.linalg.pinv(total, hermitian=True)
+        scores -= information @ (inverse @ scores.sum(axis=0))
+        without = total - information + 1e-10 * total.trace() * np.eye(len(total))
+        self.shifts = np.linalg.solve(without, scores[..., None])[..., 0] @ change
+        self.shifts *= np.sqrt(1 - 1 / len(scores))
+        self.shares = change.T @ inverse @ information @ inverse @ change
+
+    def sums(self, weights: Floats, null: float = 0.0) -> Uncertain:
+        """The estimates stay the model's own, and their limits reach at least to them."""
+        centres, errors = self.tested.combine(weights)
+        errors = np.maximum(errors, np.linalg.norm(self.shifts @ weights.T, axis=0))
+        df = np.array([self._df(np.outer(row, row)) for row in weights])
+        found, values = t_tests(centres, errors, df, null), self.estimate.combine(weights)[0]
+        reach = np.where(np.isnan(values), centres, values)
+        low, high = np.minimum(found.low, reach), np.maximum(found.high, reach)
+        return found._replace(estimate=values, low=low, high=high)
+
+    def joint(self, weights: Floats) -> JointTest:
+        centres, errors = self.tested.combine(weights)
+        if not (errors > 0).all():
+            return JointTest()
+        root = np.linalg.cholesky(weights @ self.tested.covariance @ weights.T)
+        independent, z = np.linalg.solve(root, weights), np.linalg.solve(root, centres)
+        shifts = self.shifts @ independent.T
+        inflations = np.linalg.eigvalsh(shifts.T @ shifts)
+        inflations += max(0.0, 1 - inflations.mean())
+        df1 = float(inflations.sum() ** 2 / (inflations**2).sum())
+        return f_test(z @ z / inflations.sum(), df1, df1 * self._df(independent.T @ independent))
+
+    def _df(self, metric: Floats) -> float:
+        shares = self.shares.reshape(len(self.shares), -1) @ metric.ravel()
+        df = shares.sum() ** 2 / max(shares @ shares, 1e-300) - 1
+        return float(df) if df >= _LEAST_DF else np.nan
+
+
+def with_half_responses(design: Design) -> Design:
+    """Add a copy of each row, with no random effects, weighted by its leverage as Firth's are."""
+    n_rows = len(design.rows)
+    leverage = ((design.standardiser @ design.x) ** 2).mean(axis=0) * len(design.standardiser)
+    added = np.maximum(leverage / n_rows, 1e-12)
+    old = design.outcome
+    totals, trials = np.append(old.totals, added / 2), np.append(old.trials, added)
+    random = tuple(
+        replace(
+            term,
+            group=Factor(
+                np.append(term.group.codes, term.group.codes[:1].repeat(n_rows)), term.group.levels
+            ),
+            z=np.hstack([term.z, np.zeros_like(term.z)]),
+        )
+        for term in design.random
+    )
+    return replace(
+        design,
+        outcome=Outcome(totals, trials, np.zeros(2 * n_rows), old.label),
+        x=np.tile(design.x, 2),
+        offset=np.tile(design.offset, 2),
+        random=random,
+        rows=np.tile(design.rows, 2),
+        variables={},
+        unit=None,
+    )
+
+
+def _by_participant(design: Design, family: Family, found: Estimate) -> tuple[Floats, Floats]:
+    """Return each participant's score and information, for the standardised coefficients."""
+    x, unit = design.standardiser @ design.x, _units(design)
+    score, weights = family.score(design.outcome, found.linear_predictor(design), found.sigma)
+    left = x
+    if design.random:
+        factors = [term.factor.T for term in found.random]
+        layout = RandomPart(design, factors, np.arange(len(unit))).layout
+        loadings = np.concatenate([f @ t.z for f, t in zip(factors, design.random, strict=True)])
+        taken = Curvature(layout, loadings, weights).solve_each(
+            layout.totals(loadings, x * weights)
+        )
+        left = x - np.einsum("ai,aip->pi", loadings, taken[layout.index])
+    order = np.argsort(unit, kind="stable")
+    starts = np.flatnonzero(np.diff(unit[order], prepend=-1))
+    x, left = x[:, order], (left * weights)[:, order]
+    information = np.array([np.add.reduceat(left * row, starts, axis=1) for row in x])
+    return np.add.reduceat(x * score[order], starts, axis=1).T, information.T
+
+
+def _units(design: Design) -> Ints:
+    assert design.unit is not None
+    if wider := [t.group_name for t in design.random if not is_within(t.group.codes, design.unit)]:
+        raise ModelError(
+            f"Tests by participant need every random term to lie within participants, and that "
+            f"of {wider[0]} does not. Leave --small-sample out."
+        )
+    if (design.unit.max() + 1) * len(design.names) ** 2 > MAX_STORED_CELLS:
+        raise ModelError(
+            f"Participants times the square of {len(design.names)} coefficients is past the limit "
+            f"of {MAX_STORED_CELLS:,} for tests by participant. Give a formula."
+        )
+    return design.unit

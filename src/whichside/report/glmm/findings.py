@@ -1,0 +1,184 @@
+"""What a mixed model found, in sentences that can stand alone."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whichside.defaults import ALPHA
+from whichside.modelling.glmm import MixedFit
+from whichside.modelling.glmm.effects import Effects
+from whichside.modelling.glmm.inference.terms import TermTest
+from whichside.modelling.glmm.specification.design import Design
+from whichside.modelling.glmm.specification.outcome import COUNTED
+from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
+from whichside.modelling.multiplicity import holm
+from whichside.report import apa
+from whichside.report.document import Finding
+from whichside.wording import listed, shortlist
+
+type Names = Mapping[str, str]
+
+_MOST_TERMS, _MOST_CELLS = 7, 4  # that a sentence can hold
+
+
+class Shown(NamedTuple):
+    """The figure that sentences and plots give for a cell."""
+
+    cell: dict[str, str]
+    value: float
+    low: float
+    high: float
+    observed: float
+
+
+def shown_cells(design: Design, effects: Effects) -> list[Shown]:
+    """Where participants are known, that is the observed rate, which needs no model to be right.
+
+    Tasks and measures keep their usual order, whatever the baselines are.
+    """
+    cells = [Shown(m.cell, m.estimate, m.low, m.high, m.observed) for m in effects.means]
+    for r in effects.rates:
+        observed = r.observed, r.observed_low, r.observed_high, math.nan
+        modelled = r.rate, r.low, r.high, r.observed
+        cells.append(Shown(r.cell, *(modelled if math.isnan(r.observed_low) else observed)))
+    return sorted(cells, key=lambda shown: usual_place(design, shown.cell))
+
+
+def usual_place(design: Design, cell: Mapping[str, str]) -> list[int]:
+    return [
+        in_order(levels.levels, (*PAPER_TASKS, *MEASURES)).index(cell[node.label])
+        for node, levels in design.cell_factors.items()
+    ]
+
+
+def quantity(design: Design, names: Names) -> str:
+    """Name what is modelled: "rate on target", "mean onset_ms"."""
+    response, label = design.formula.response.label, design.outcome.label
+    if design.coding.continuous:
+        return f"mean {names.get(response, response)}"
+    if response in names:
+        return f"rate of {names[response]}"
+    return (
+        "rate on target" if label == "on_target = 1" else f"rate of {label.removeprefix(COUNTED)}"
+    )
+
+
+def findings(fit: MixedFit, names: Names) -> list[Finding]:
+    tests = _paper_sentences(fit) if fit.interaction_test else _term_sentences(fit, names)
+    cells = [cell_sentence(fit.design, fit.effects, names), _chance_sentence(fit, names)]
+    return [Finding(text) for part in (tests, cells) if (text := " ".join(filter(None, part)))]
+
+
+def statistic(test: TermTest) -> str:
+    if math.isinf(test.df2):
+        return f"χ²({test.df}) = {test.chisq:.2f}"
+    return f"F({degrees(test.df1)}, {degrees(test.df2)}) = {test.F:.2f}"
+
+
+def degrees(df: float) -> str:
+    return apa.ABSENT if math.isnan(df) else f"{df:.1f}".removesuffix(".0")
+
+
+def measured(values: Sequence[float], scale: float) -> list[str]:
+    """Format measurements to two figures of `scale`, which is their margin of error."""
+    digits = 1 - math.floor(math.log10(scale)) if 0 < scale < math.inf else 2
+    return [apa.number(value, max(0, digits)) for value in values]
+
+
+def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
+    cells = [shown for shown in shown_cells(design, effects) if not math.isnan(shown.low)]
+    if not cells:
+        return ""
+    extremes = len(cells) > _MOST_CELLS
+    if extremes:
+        cells = [pick(cells, key=lambda shown: shown.value) for pick in (min, max)]
+    parts = []
+    for at, (cell, *figures, _) in enumerate(cells):
+        value, low, high = map(apa.bounded, figures)
+        if design.coding.continuous:
+            value, low, high = measured(figures, (figures[2] - figures[1]) / 2)
+        where = f" for {_cell_name(cell, names)}" if cell else ""
+        parts.append(f"{value} ({'95% interval ' * (not at)}{low} to {high}){where}")
+    told = f"ranged from {' to '.join(parts)}" if extremes else f"was {listed(parts)}"
+    is_typical = design.random and effects.rates and not math.isnan(cells[0].observed)
+    return f"The {quantity(design, names)}{' in a typical group' if is_typical else ''} {told}."
+
+
+def _cell_name(cell: Mapping[str, str], names: Names) -> str:
+    """A number says nothing without its factor's name."""
+    words = [
+        names.get(level) or (level if level[:1].isalpha() else f"{names.get(name, name)} {level}")
+        for name, level in cell.items()
+    ]
+    return "/".join(words)
+
+
+def _effect(test: TermTest, names: Names) -> str:
+    variables = listed([names.get(name, name) for name in test.variables])
+    return f"{'effect' if len(test.variables) == 1 else 'interaction'} of {variables}"
+
+
+def _term_sentences(fit: MixedFit, names: Names) -> Iterator[str]:
+    def with_figures(test: TermTest) -> str:
+        figures = f" ({statistic(test)}, {apa.p_value(test.p)})"
+        return _effect(test, names) + figures * (len(fit.type3) <= _MOST_TERMS)
+
+    made = [test for test in fit.type3 if test.reachable and not math.isnan(test.p)]
+    subject = f"The {quantity(fit.design, names)}"
+    if found := [f"an {with_figures(test)}" for test in made if test.p < ALPHA]:
+        yield f"{subject} showed {shortlist(found, _MOST_TERMS)}."
+        subject = "It"
+    if others := [f"no reliable {with_figures(test)}" for test in made if test.p >= ALPHA]:
+        yield f"{subject} showed {shortlist(others, _MOST_TERMS)}."
+    if hopeless := [f"the {_effect(test, names)}" for test in fit.type3 if not test.reachable]:
+        yield (
+            f"With so few responses, no result could have been significant for "
+            f"{shortlist(hopeless)}; that takes more participants, or more trials from each."
+        )
+    untested = [test for test in fit.type3 if test.reachable and math.isnan(test.p)]
+    if effects := [f"the {_effect(test, names)}" for test in untested]:
+        yield f"These data allow no test of {shortlist(effects)}."
+
+
+def _paper_sentences(fit: MixedFit) -> list[str]:
+    additions = {
+        fit.interaction_test: "the interaction of task and measure",
+        **{
+            row: "letting the effect of task vary between participants"
+            for above, row in zip(fit.comparison, fit.comparison[1:], strict=False)
+            if (above.model, row.model) == ("parsimonious", "maximal")
+        },
+    }
+    results = [
+        f"{addition} {'improved' if row.sound_p < ALPHA else 'did not reliably improve'} "
+        f"the fit, χ²({row.df}) = {apa.number(row.chisq)}, {apa.p_value(row.p)}"
+        for row, addition in additions.items()
+        if row and not math.isnan(row.sound_p)
+    ]
+    return [f"In the mixed logistic models, {'; '.join(results)}."] if results else []
+
+
+def _chance_sentence(fit: MixedFit, names: Names) -> str:
+    """A model of one rate is tested against one half, and means against a chance that is given."""
+    if not fit.family.continuous:
+        if fit.design.names != ("(Intercept)",) or fit.design.formula.fixed.offsets:
+            return ""
+        (only,) = fit.fixed
+        if math.isnan(only.p):
+            return ""
+        side = "above" if only.estimate > 0 else "below"
+        verdict = f"reliably {side}" if only.p < ALPHA else "not reliably different from"
+        return f"That is {verdict} one half ({apa.p_value(only.p)})."
+    means = [mean for mean in fit.means if not math.isnan(mean.p)]
+    if fit.chance is None or not means:
+        return ""
+    verdicts: dict[str, list[str]] = {}
+    for mean, p in zip(means, holm(np.array([mean.p for mean in means])), strict=True):
+        side = "above" if mean.estimate > fit.chance else "below"
+        verdict = f"reliably {side} it" if p < ALPHA else "not reliably different"
+        where = f"for {_cell_name(mean.cell, names)} " if mean.cell else ""
+        verdicts.setdefault(verdict, []).append(f"{where}({apa.p_value(p)})")
+    told = listed([f"{verdict} {shortlist(cells)}" for verdict, cells in verdicts.items()])
+    return f"Chance is {fit.chance:g}, and the mean was {told}."
