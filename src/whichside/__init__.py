@@ -20,6 +20,11 @@ _HOMES = {
     "withdraw": "study.withdrawal.erasing",
     "export": "study.exports",
     "classical_tests": "api.looking",
+    "fit_glmm": "api.models",
+    "fit_lmm": "api.models",
+    "sample_posterior": "api.models",
+    "export_r": "api.models",
+    "simulate_power": "api.power",
     "analyse_timecourse": "api.looking",
 }
 __all__ = list(_HOMES)

@@ -17,7 +17,7 @@ COMMANDS = (
     *("exclude", "include", "withdraw", "stats", "tom", "report", "export", "models"),
 )
 GROUPS = {
-    "stats": ("tests", "glmm", "timecourse", "mixing", "power"),
+    "stats": ("tests", "glmm", "lmm", "timecourse", "mixing", "power"),
     "tom": ("simulate", "fit", "compare", "analyse", "recover"),
 }
 BAD_INPUT = 2

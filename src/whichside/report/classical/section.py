@@ -11,7 +11,7 @@ from whichside.report import apa
 from whichside.report.classical import findings
 from whichside.report.document import Block, Caution, Folded, Plot, Section, Table
 from whichside.report.evidence import both_factors
-from whichside.report.glmm.figures import Point, draw_rates
+from whichside.report.glmm.figures import Point, draw_points
 
 MIN_FOR_CHI_SQUARE = 10  # five expected on each side
 REPEATED = (
@@ -191,7 +191,7 @@ def _plot(tests: ClassicalTests) -> Plot:
     return Plot(
         "observed_rates",
         "Observed rates on target, with 95% Wilson intervals. The dashed line is chance.",
-        partial(draw_rates, points, "Task", "Rate on target", False),
+        partial(draw_points, points, "Task", "Rate on target", True),
     )
 
 

@@ -105,9 +105,3 @@ def draw_power(
         columns = 1 + len(curves) // 13
         axes.legend(handles, curves, loc="upper left", bbox_to_anchor=(1.01, 1.05), ncols=columns)
     grid[-1].set_xlabel(f"Sample size ({unit})")
-
-
-def draw_rates(
-    points: Sequence[Point], across: str, quantity: str, _: bool, figure: "Figure"
-) -> None:
-    draw_points(points, across, quantity, True, figure)
