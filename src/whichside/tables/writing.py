@@ -16,6 +16,7 @@ type Columns = "pd.DataFrame | Mapping[str, Sequence[object]]"
 # Text that already opens with apostrophes gets one more, so that reading undoes exactly one.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
+_HARMLESS = re.compile(r"\w[\w ./-]*").fullmatch  # most names, which then need no more thought
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -72,6 +73,8 @@ class _Spellings(dict[object, str]):
 
 
 def _field(value: object) -> str:
+    if isinstance(value, str) and _HARMLESS(value):
+        return value
     text = _cell(value)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
