@@ -1,8 +1,8 @@
 """Time `whichside merge` and its neighbours on a large study, start-up included.
 
-    python benchmarks/merge.py [--trials 200 10000 100000] [--repeats 3]
+    python benchmarks/merge.py [--trials 200 10000 100000] [--repeats 3] [--each 4]
 
-The study's codes are planted, so no video is read. The peer is the pandas script that a lab would
+The study's tracks are planted, so no video is read. The peer is the pandas script that a lab would
 otherwise write: it reads the same three tables, joins and scores them, and checks nothing.
 """
 
@@ -13,23 +13,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import WHICHSIDE, print_table, run
+from measure import ROOT, WHICHSIDE, Cost, print_table, run
 
-from whichside.gaze.codes import Code, Settings
-from whichside.study import machine
-from whichside.study.inputs.plan import read_trials
-from whichside.study.looks import write_gaze
+sys.path.append(str(ROOT / "tests"))
+
+from looks.planted_tracks import planted_track
+
+from whichside.gaze.codes import CODER_VERSION, Settings, Window
+from whichside.looks.track import Track
+from whichside.study.coding import code_folder
 from whichside.study.store import Study
-from whichside.study.trials import link_trials, replace_plan
-from whichside.tables.writing import write_rows
+from whichside.tables.writing import columns_of, write_table
 
 TASKS = ("TB", "FB", "IG", "CL")
 SIDES = ("left", "right")
+DISTINCT_TRACKS = 5000
 IN_PYTHON = """
 import sys
 from whichside.study.merge.responses import responses
-from whichside.study.store import Study
-responses(Study.open(sys.argv[1]))
+responses(sys.argv[1])
 """
 PEER = """
 import sys, pandas as pd
@@ -46,46 +48,45 @@ long.to_csv(f"{folder}/peer.csv", index=False)
 """
 
 
-def write_tables(folder: Path, n_trials: int, rng: random.Random) -> None:
-    keys = [(f"P{at // 4:06}", TASKS[at % 4], 1) for at in range(n_trials)]
+def write_tables(folder: Path, n_trials: int, each: int, rng: random.Random) -> list[str]:
+    """Write the trials and the choices, and return the clips."""
+    keys = [(f"P{at // each:06}", TASKS[at % 4], at % each // 4 + 1) for at in range(n_trials)]
     ages = {key[0]: rng.randint(18, 70) for key in keys}
-    write_rows(
-        folder / "trials.csv",
-        ("clip", "participant", "task", "trial", "target_side", "age"),
-        [(f"{key[0]}_{key[1]}.mp4", *key, rng.choice(SIDES), ages[key[0]]) for key in keys],
-    )
+    trials = [("{}_{}_{}.mp4".format(*key), *key, rng.choice(SIDES), ages[key[0]]) for key in keys]
+    header = ("clip", "participant", "task", "trial", "target_side", "age")
+    write_table(folder / "trials.csv", columns_of(header, trials))
     rng.shuffle(keys)
-    write_rows(
-        folder / "choices.csv",
-        ("participant", "task", "trial", "choice", "certainty", "rt_ms"),
-        [(*key, rng.choice(SIDES), rng.randint(0, 4), rng.randint(300, 9000)) for key in keys],
-    )
+    choices = [(*key, rng.choice(SIDES), rng.randint(0, 4), rng.randint(300, 9000)) for key in keys]
+    header = ("participant", "task", "trial", "choice", "certainty", "rt_ms")
+    write_table(folder / "choices.csv", columns_of(header, choices))
+    return [trial[0] for trial in trials]
 
 
-def random_code(rng: random.Random) -> Code:
+def random_track(rng: random.Random) -> Track:
+    """One to four looks between the centre and the sides, at the frames of a 30 Hz camera."""
     if rng.random() < 0.03:
-        return Code.unusable("no face", "no face was found")
-    sign, status = rng.choice((-1, 1)), "review" if rng.random() < 0.1 else "auto"
-    look = "image_right" if sign > 0 else "image_left"
-    onset_ms, start_deg = round(rng.uniform(200, 2500), 1), rng.gauss(0, 1)
-    return Code(look, onset_ms, round(rng.random(), 3), status, "", "", start_deg, sign * 10.0)
+        return Track(cause="no face", reason="no face was found")
+    looks, place = [], 0
+    for frame in sorted(rng.sample(range(8, 110, 4), rng.randint(1, 4))):
+        place = rng.choice([other for other in (-1, 0, 1) if other != place])
+        looks.append((round(frame * 100 / 3, 1), round(rng.gauss(12 * place, 1), 2)))
+    return planted_track(looks, 3950, start_deg=round(rng.gauss(0, 1), 2))
 
 
-def plant_study(folder: Path, n_trials: int) -> None:
-    rng = random.Random(2016)
-    write_tables(folder, n_trials, rng)
-    trials = read_trials(folder / "trials.csv")
+def plant_study(folder: Path, n_trials: int, each: int) -> None:
+    """Plant a study whose videos were tracked, and have been deleted since."""
+    rng, reach_ms = random.Random(2016), Window().reach(Settings()).end_ms
+    clips = write_tables(folder, n_trials, each, rng)
+    files = [(clip, f"{rng.getrandbits(256):064x}") for clip in clips]
+    tracks = [random_track(rng).to_bytes() for _ in range(DISTINCT_TRACKS)]
     with Study.open(folder / "study", create=True) as study, study.transaction() as db:
-        files = [(trial.clip, f"{rng.getrandbits(256):064x}") for trial in trials]
-        db.executemany("INSERT INTO files VALUES (?, 0, '0', ?)", files)
-        replace_plan(study, trials)
-        link_trials(study)
-        study.set("mirrored", False)
-        machine.choose_method(study, Settings())
-        codes = {segment: random_code(rng) for (segment,) in db.execute("SELECT id FROM segments")}
-        machine.store_codes(study, machine.method_key(study), codes)
-        machine.link_codes(study)
-        write_gaze(study)
+        study.settings.video_folder = {"from_study": "../videos", "absolute": str(folder)}
+        db.executemany("INSERT INTO files VALUES (?, 0, '', ?)", files)
+        db.executemany(
+            "INSERT INTO tracks VALUES (NULL, ?, 0, 'largest', ?, ?, '', ?)",
+            ((content, reach_ms, CODER_VERSION, rng.choice(tracks)) for _, content in files),
+        )
+    code_folder(folder / "videos", folder / "study", trials=folder / "trials.csv", mirrored=False)
 
 
 def measure(folder: Path, repeats: int) -> list[tuple[str, ...]]:
@@ -107,23 +108,38 @@ def measure(folder: Path, repeats: int) -> list[tuple[str, ...]]:
     for name, command in commands.items():
         runs = ([str(word).replace("{n}", str(n)) for word in command] for n in range(repeats))
         cost = min((run(*words) for words in runs), key=lambda cost: cost.wall_s)
-        rows.append((name, f"{cost.wall_s:.2f}", f"{cost.cpu_s:.2f}", f"{cost.peak_mb:.0f}"))
-    return rows
+        rows.append(_row(name, cost))
+    cost = run(WHICHSIDE, "code", folder / "videos", "--study", study, "--rule", "mb2-first-look")
+    return [*rows, _row("`code --rule`, with no video", cost)]
+
+
+def _row(name: str, cost: Cost) -> tuple[str, ...]:
+    return name, f"{cost.wall_s:.2f}", f"{cost.cpu_s:.2f}", f"{cost.peak_mb:.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, nargs="+", default=[200, 10_000, 100_000])
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 11))
+    parser.add_argument("--each", type=int, default=4, help="trials per participant")
     parser.add_argument("--plant", type=Path, help="only plant a study in this folder")
     options = parser.parse_args()
     if options.plant:
-        plant_study(options.plant, options.trials[0])
+        plant_study(options.plant, options.trials[0], options.each)
         return
     for n_trials in options.trials:
         with tempfile.TemporaryDirectory() as scratch:
             # In a process of its own, or its memory would count as that of every command.
-            run(sys.executable, __file__, "--trials", n_trials, "--plant", scratch)
+            run(
+                sys.executable,
+                __file__,
+                "--trials",
+                n_trials,
+                "--each",
+                options.each,
+                "--plant",
+                scratch,
+            )
             rows = measure(Path(scratch), options.repeats)
         print_table((f"{n_trials:,} trials", "Wall (s)", "CPU (s)", "Peak (MB)"), rows)
 

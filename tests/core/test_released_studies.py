@@ -4,23 +4,29 @@
 """
 
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from folders import read_rows
+from folders import copy_clips, gaze_by_clip, read_rows
 
+from tests.faults.running import query, read_only, sequences
 from whichside.study.copies import refresh_files
+from whichside.study.merge.responses import responses
 from whichside.study.store import Study
 
 RELEASED = Path(__file__).with_name("released")
+VERSIONS = sorted(int(path.name) for path in RELEASED.glob("[0-9]"))
 
 
-def restore(version, folder):
+def restore(version, folder, *changes):
+    """Lay a study out as its version left it. `changes` are SQL, for things it might have held."""
     folder.mkdir()
     with closing(sqlite3.connect(folder / "study.sqlite")) as db:
         db.executescript((RELEASED / str(version) / "study.sql").read_text(encoding="utf-8"))
+        db.executescript(";".join(changes))
     return folder
 
 
@@ -30,7 +36,7 @@ def schema_of(folder):
         return {" ".join(re.sub(r"--.*", "", sql).split()) for (sql,) in rows}
 
 
-@pytest.mark.parametrize("version", sorted(int(path.name) for path in RELEASED.glob("[0-9]")))
+@pytest.mark.parametrize("version", VERSIONS)
 def test_a_released_study_gives_the_tables_that_it_gave_then(whichside, tmp_path, version):
     study = restore(version, tmp_path / "study")
     assert whichside("merge", study, "--allow-unmatched").exit_code == 0
@@ -44,5 +50,59 @@ def test_a_released_study_gives_the_tables_that_it_gave_then(whichside, tmp_path
         assert [{name: row[name] for name in then[0]} for row in now] == then, table.name
 
 
-def test_the_schema_changes_only_with_the_format_version(tmp_path):
-    assert schema_of(tmp_path / "new") == schema_of(restore(1, tmp_path / "stored"))
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_released_study_comes_to_have_a_new_studys_schema(tmp_path, version):
+    assert schema_of(tmp_path / "new") == schema_of(restore(version, tmp_path / "stored"))
+
+
+@pytest.fixture
+def old(tmp_path):
+    """A format 1 study with the tables that it wrote."""
+    study = restore(1, tmp_path / "study")
+    for name in ("gaze.csv", "responses.csv", "games.csv"):
+        shutil.copy(RELEASED / "1" / name, study)
+    return study
+
+
+def test_a_kill_at_any_step_leaves_format_1_or_a_whole_migration(old):
+    outcomes = sequences(old, "migration", 3)
+    assert outcomes.keys() == {"old", "new"} and outcomes["old"] > 30
+
+
+def test_a_read_only_format_1_study_is_read_as_it_lies(whichside, old, tmp_path, monkeypatch):
+    expected = responses(shutil.copytree(old, tmp_path / "copy"))
+    with read_only(old, monkeypatch):
+        assert responses(old).equals(expected)
+        assert whichside("export", old, "--out", tmp_path / "out").exit_code == 0
+        assert "read-only" in whichside("exclude", old, "P03", "--reason", "x").stderr
+
+
+def test_format_1s_own_tables_are_kept_up_but_not_an_edited_one(whichside, old):
+    edited = shutil.copytree(old, old.with_name("edited")) / "gaze.csv"
+    edited.write_bytes(edited.read_bytes().replace(b"1166.7", b"1100"))
+    refused = whichside("exclude", edited.parent, "P03", "--reason", "x")
+    assert "gaze.csv is in the way" in refused.stderr and b"1100" in edited.read_bytes()
+
+    assert whichside("exclude", old, "P03", "--reason", "x").exit_code == 0
+    rows = read_rows(old / "responses.csv")
+    assert {row["reason"] for row in rows if row["participant"] == "P03"} == {"excluded"}
+
+
+def test_old_codes_stay_until_their_videos_are_read_again(whichside, old, samples):
+    before = gaze_by_clip(old)
+    videos = copy_clips(samples, old.with_name("videos"), ["P02_TB.mp4"])
+    assert "Coded 1 clip " in whichside("code", videos, "--study", old).stderr
+    after = gaze_by_clip(old)
+    assert after.pop("P02_TB.mp4")["look"] == before.pop("P02_TB.mp4")["look"]
+    assert after == before
+    looking = responses(old).query("measure == 'gaze' and participant == 'P02'").set_index("task")
+    assert looking.loc["TB", "target_ms"] >= 0
+    assert looking.loc["CL", "looking_reason"] == "coded by an earlier version"
+
+
+def test_an_old_answer_that_came_after_the_window_is_history(tmp_path):
+    late = """INSERT INTO human_codes (segment, coder, look, onset_ms)
+              VALUES (3, 'A', 'image_left', 3500)"""
+    study = restore(1, tmp_path / "study", late)
+    row = responses(study).query("participant == 'P02' and task == 'TB'").iloc[0]
+    assert (row["status"], len(query(study, "SELECT 1 FROM human_codes"))) == ("auto", 6)

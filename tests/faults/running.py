@@ -2,13 +2,16 @@
 
 import csv
 import io
+import json
 import os
 import signal
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 from folders import PROGRAM
@@ -115,3 +118,29 @@ def check_whole(study):
 def distinct(content, number):
     """Make an MP4 file unlike any other, by a box of free space at its end."""
     return content + b"\0\0\0\x0cfree" + number.to_bytes(4)
+
+
+def sequences(*words):
+    """Run `sequences.py`, and return its counts."""
+    root = Path(__file__).parents[2]
+    paths = os.pathsep.join([str(root / "tests"), os.environ.get("PYTHONPATH", "")])
+    command = [sys.executable, "-m", "tests.faults.sequences", *map(str, words)]
+    done = subprocess.run(
+        command, cwd=root, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@contextmanager
+def read_only(study, monkeypatch):
+    """Make a study read-only, even to root, and check that nothing in it changes."""
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in study.rglob("*")}
+
+    before = contents()
+    (study / "study.sqlite").chmod(0o444)
+    monkeypatch.setattr(os, "access", lambda path, _: bool(Path(path).stat().st_mode & 0o200))
+    yield
+    assert contents() == before

@@ -1,6 +1,5 @@
 """A store that is damaged, read-only, contended or half made."""
 
-import os
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ from contextlib import suppress
 import pytest
 from folders import copy_clips
 
-from tests.faults.running import query
+from tests.faults.running import query, read_only
 from whichside.errors import InputError
 from whichside.study.store import Study, opened
 from whichside.study.store.faults import explain_fault
@@ -44,14 +43,11 @@ def test_a_damaged_store_is_named_and_nothing_is_overwritten(whichside, study, s
 
 
 def test_a_read_only_study_can_be_read_and_refuses_changes(whichside, study, monkeypatch):
-    (study / "study.sqlite").chmod(0o444)
-    if os.geteuid() == 0:  # root may write to any file
-        monkeypatch.setattr(os, "access", lambda path, _: bool(os.stat(path).st_mode & 0o200))  # noqa: PTH116
-    assert whichside("status", study).exit_code == 0
-    for words in (["code", study.parent / "videos", "--study"], ["review", "--coder", "A"]):
-        run = whichside(*words, study)
-        assert (run.exit_code, "The study is read-only" in run.stderr) == (2, True)
-    assert sorted(path.name for path in study.glob("[!.]*")) == ["gaze.csv", "study.sqlite"]
+    with read_only(study, monkeypatch):
+        assert whichside("status", study).exit_code == 0
+        for words in (["code", study.parent / "videos", "--study"], ["review", "--coder", "A"]):
+            run = whichside(*words, study)
+            assert (run.exit_code, "The study is read-only" in run.stderr) == (2, True)
 
 
 def test_a_store_that_another_program_holds_is_explained(study):

@@ -9,6 +9,7 @@ import pytest
 
 from whichside.files import adopt, write_bytes
 from whichside.scoring.verdicts import Answer
+from whichside.study.service.runs import create_run
 from whichside.study.store import Study
 from whichside.study.store.games import add_game_trial
 
@@ -222,3 +223,79 @@ def test_their_eye_traces_go_and_other_pictures_are_pointed_out(merged):
     assert not any((merged.study / name).exists() for name in traces)
     assert all((merged.study / name).exists() and f"study/{name}" in said for name in doubtful)
     assert "P01.xlsx" not in said
+
+
+def test_an_exclusion_follows_its_footage_and_takes_in_no_other(merged):
+    merged.run("exclude", "P01", "--task", "FB", "--reason", "sneezed")
+    merged.run("exclude", "P02", "--reason", "asleep")
+    trials = merged.trials.replace("P01,FB", "P01,false").replace(",P02,", ",P01,again ")
+    merged.code(trials=trials)
+    merged.merge("participant,task,choice\nP01,TB,left\n")
+    gone = dict.fromkeys(["P01 false", "P01 again FB", "P01 again TB"], "excluded")
+    assert merged.results("gaze") == {"P01 TB": 1} | gone
+
+
+@pytest.mark.parametrize("heading", ["exclude", "Excluded"])
+def test_the_trials_table_can_exclude(merged, heading):
+    marks = [heading, "", "yes", "0", "FALSE"]
+    trials = "\n".join(map(",".join, zip(merged.trials.splitlines(), marks, strict=True)))
+    assert "P01, task FB marked 'exclude'" in merged.merge(trials=trials).said
+    assert merged.results("gaze") == merged.gaze_scores | {"P01 FB": "excluded"}
+    assert "trials table" in merged.run("include", "P01", "--task", "FB", expect=2).said
+    assert (
+        "exclude is 'fussy'" in merged.merge(trials=trials.replace("yes", "fussy"), expect=2).said
+    )
+    merged.merge(trials=merged.trials)
+    assert merged.results("gaze") == merged.gaze_scores
+
+
+def test_an_exclude_column_in_the_choices_is_not_passed_over(merged):
+    choices = "participant,task,choice,exclude\nP01,TB,left,1\nP02,TB,left,0\n"
+    assert "only in the trials table" in merged.merge(choices, expect=2).said
+
+
+def test_someone_with_a_session_but_no_trial_can_be_excluded(merged):
+    with Study.open(merged.study) as study:
+        create_run(study, "cards", "P09")
+    merged.run("exclude", "P09", "--reason", "a pilot")
+    assert merged.run("status", "--json").json["exclusions"][0]["participant"] == "P09"
+
+
+def test_a_withdrawal_finds_the_name_in_any_letter_case(merged):
+    merged.film("p02_consent.mp4")
+    merged.code()
+    (merged.videos / "p02_late.mp4").write_text("never coded")
+    human_code(merged, "P01_TB.mp4", note="p02 walks past")
+    notes = merged.write("study/notes.txt", "p02 came late")
+    said = merged.run("withdraw", "P02", "--yes").said
+    assert all(name in said for name in ("p02_consent.mp4", "p02_late.mp4", str(notes)))
+    merged.code()
+    assert merged.files_holding("p02") == ["notes.txt"]
+
+
+def test_a_namesake_in_other_letter_case_stays_whole(filmed):
+    filmed.film("p02_TB.mp4", footage="another person")
+    filmed.film("p02_consent.mp4")
+    filmed.code("--not-mirrored", trials=filmed.trials + "p02_TB.mp4,p02,TB,left\n")
+    assert "p02_" not in filmed.run("withdraw", "P02", "--yes").said
+    filmed.code()
+    assert [row["clip"] for row in filmed.rows("gaze.csv")][2:] == ["p02_TB.mp4", "p02_consent.mp4"]
+
+
+def test_a_newcomer_may_have_a_file_name_that_a_withdrawn_participant_had(filmed):
+    filmed.film("take.mp4")
+    filmed.code("--not-mirrored", trials=filmed.trials + "take.mp4,P07,TB,left\n")
+    filmed.run("withdraw", "P07", "--yes")
+    filmed.film("take.mp4", footage="the newcomer")
+    filmed.code(trials=filmed.trials + "take.mp4,P08,TB,left\n")
+    filmed.merge()
+    assert filmed.results("gaze")["P08 TB"] == 1
+
+
+def test_a_withdrawal_deletes_no_picture_or_page_of_the_labs(merged):
+    own = [
+        merged.write(f"study/{name}", "mine")
+        for name in ("figures/set-up.png", "report.html", "P02_TB-trace.png")
+    ]
+    merged.run("withdraw", "P02", "--yes")
+    assert [path.read_text() for path in own] == ["mine"] * 3

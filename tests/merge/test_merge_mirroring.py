@@ -8,6 +8,7 @@ import pytest
 from whichside.errors import InputError
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
+from whichside.study.store.trials import Trial, add_trials, declare_mirroring
 
 FLIPPED = {"P01 FB": 1, "P01 TB": 0, "P02 FB": 0, "P02 TB": 1}
 TRUE_TO_LIFE = {"left": "image_right", "right": "image_left"}
@@ -143,3 +144,23 @@ def test_real_videos_and_their_mirror_images_give_the_same_responses(
     for row in scored:
         look = truth[f"{row['participant']}_{row['task']}.mp4"]
         assert int(row["on_target"]) == (look == TRUE_TO_LIFE[row["target_side"]])
+
+
+def test_the_labs_word_on_one_participant_outranks_their_looks_and_can_be_undone(filmed):
+    filmed.code(trials=calibrate(filmed, P01=TRUE_TO_LIFE, P02=TRUE_TO_LIFE))
+    before = responses(filmed.study)
+    with Study.open(filmed.study) as study:
+        declare_mirroring(study, "P02", True)
+        assert responses(study)["on_target"].tolist() == [0, 1, 0, 1]
+        declare_mirroring(study, "P02", None)
+        assert responses(study).equals(before)
+    assert before["on_target"].tolist() == [0, 1, 1, 0]
+
+
+def test_a_flag_is_refused_against_a_clip_that_was_posted_otherwise(filmed):
+    filmed.code(trials=filmed.trials)
+    posted = Trial("x.webm", None, None, "P09", "TB", "", "left", True, place="the HTTP API")
+    with Study.open(filmed.study) as study:
+        add_trials(study, [posted], "service")
+    said = filmed.merge(None, "--not-mirrored", expect=2).said
+    assert "P09, posted to the HTTP API: mirrored is true" in said

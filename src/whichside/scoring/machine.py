@@ -1,7 +1,7 @@
 """The machine's codes of one participant's trials, from their tracks."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
+from operator import attrgetter
 
 from whichside.gaze.codes import Settings
 from whichside.looks.judging import Trial, judge, judge_alone
@@ -10,6 +10,8 @@ from whichside.looks.track import Track
 from whichside.scoring.trial_look import FAILED, MachineCode, TrialLook
 
 MAX_UNSURE = 0.2  # of a window; with more of its places in doubt, a person must code its timeline
+
+_first_look_fields = attrgetter(*MachineCode._fields[:8])
 
 
 def machine_codes(
@@ -28,7 +30,7 @@ def machine_codes(
     lengths_ms = (trial.question.length_ms for trial in trials)
     return [
         MachineCode(
-            *astuple(look),
+            *_first_look_fields(look),
             clock_may_be_off=found.clock_may_be_off,
             is_timeline_doubtful=unsure_ms > MAX_UNSURE * length_ms,
             spans=timeline.to_json(),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from whichside.gaze.codes import Settings
 from whichside.looks.first_look import RETURNED
-from whichside.looks.looking import LookingTimes, looking_times
+from whichside.looks.looking import TOO_MUCH_UNSEEN, LookingTimes, looking_times
 from whichside.looks.timeline import Timeline
 from whichside.scoring.carried import carried_columns
 from whichside.scoring.join import Pair
@@ -78,8 +78,8 @@ def _looking(pair: Pair, coding: Settings, looking: LookingWindow | None) -> _Lo
         return None, None, None, None, reason
     times, target = _times(look, coding, looking), image_side(pair.target_side, look.mirrored)
     share = times.prop_target(target, looking.max_unseen)
-    if times.unseen_ms > looking.max_unseen * sum(times):
-        return None, None, times.unseen_ms, None, str(share)
+    if share == TOO_MUCH_UNSEEN:
+        return None, None, times.unseen_ms, None, TOO_MUCH_UNSEEN
     value, reason = (None, share) if isinstance(share, str) else (round(share, 6), "")
     return *times.by_target(target), times.unseen_ms, value, reason
 

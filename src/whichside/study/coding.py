@@ -9,6 +9,7 @@ from typing import Unpack
 
 from whichside.errors import InputError
 from whichside.gaze.codes import CODER_VERSION, Window
+from whichside.gaze.folders import content_of, size_in, stamp_of
 from whichside.parallel import Failure, Workers, isolated_map
 from whichside.study import videos as video_files
 from whichside.study.copies import check_files, keep_files, refresh_files
@@ -16,7 +17,6 @@ from whichside.study.declarations import Amendment, Declarations
 from whichside.study.linking import link_trials
 from whichside.study.merge.responses import Merged, derive_responses
 from whichside.study.store import GAZE_FILE, Study, StudyOrFolder, footage, opened, tracks
-from whichside.study.videos import content_of, size_in, stamp_of
 
 # A clip takes under a second and a long recording under 0.5 s a megabyte; past these it hangs.
 TIME_LIMIT_S = 60.0
@@ -69,7 +69,7 @@ def code_folder(
     with opened(study, create=True) as study:
         amendment = Amendment(study, declarations, coding=given)
         found = video_files.list_videos(study, Path(videos))
-        check_files(study, GAZE_FILE)
+        check_files(study, GAZE_FILE, inputs=[declarations.get("trials")])
         files = video_files.fingerprint(study, found, workers)
         with study.transaction():  # so that a fault in the trials changes nothing
             video_files.take_in(study, Path(videos), files)

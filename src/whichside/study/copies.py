@@ -2,15 +2,16 @@
 
 import csv
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from whichside import files
+from whichside.errors import InputError
 from whichside.looks.first_look import RETURNED, STRAIGHT_AHEAD
+from whichside.plan.defaults import write_default_plan
 from whichside.scoring.standing import gaze_columns
-from whichside.study.default_plan import write_default_plan
 from whichside.study.games import GAMES_FILE, game_columns
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
 from whichside.study.store import GAZE_FILE, Study
@@ -27,12 +28,17 @@ ABANDONED_S = 60  # a file that is still being written is never left alone for s
 type _Table = Mapping[str, Sequence[object]]
 
 
-def check_files(study: Study, *also: str) -> None:
-    """Refuse, before anything is changed, if `refresh_files` could not follow."""
+def check_files(study: Study, *also: str, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any change, if `refresh_files` could not follow or would replace an input."""
     study.check_writable()
+    given = {Path(path).resolve() for path in inputs if isinstance(path, Path | str)}
     with study.turn_at_the_files():
         _adopt_from_format_1(study)
-        files.check_free(study.folder / name for name in sorted({*_kept(study), *also}))
+        paths = [study.folder / name for name in sorted({*_kept(study), *also})]
+        files.check_free(paths)
+    for path in paths:
+        if path.exists() and given & {path.resolve(), path.resolve().parent}:
+            raise InputError(f"{path} is written by this command, so it cannot be read as input.")
 
 
 def refresh_files(

@@ -34,7 +34,10 @@ def current_looks(study: Study, participant: str | None = None) -> list[TrialLoo
 
 
 def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
-    """Fill in `machine`. The rows must hold all of their participants' trials."""
+    """Fill in `machine`. The rows must hold all of their participants' trials.
+
+    A judgement is cached under a digest of all that it is made of, so none can go stale.
+    """
     settings, former = study.settings.coding, tracks.former_codes(study)
     method = repr((LOOKS_VERSION, MachineCode._fields, settings, study.settings.count_returns))
     sittings: dict[str | int, list[TrialLook]] = defaultdict(list)
@@ -45,24 +48,25 @@ def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
             row.machine = MachineCode(
                 None, None, None, "unusable", row.reason or _MISSING, row.cause
             )
+    only = next(iter(sittings.values()))[0].id if len(sittings) == 1 else None
+    cached = tracks.cached_judgements(study, only) if sittings else {}
     for sitting in sittings.values():
-        for row, code in zip(sitting, json.loads(_cached(study, sitting, method)), strict=True):
+        inputs = [(row.track, row.start_ms, row.end_ms, row.trusted_side) for row in sitting]
+        made_of = f"{method} {bool(sitting[0].participant)} {inputs}"
+        digest = hashlib.sha256(made_of.encode()).hexdigest()
+        judgement = cached.get(digest) or _judge(study, sitting, digest)
+        for row, code in zip(sitting, json.loads(judgement), strict=True):
             row.machine = MachineCode._make(code)
     for row in rows if former else ():
         if row.segment in former and (not row.track or row.machine.cause == FAILED):
             row.machine = MachineCode(*former[row.segment])
 
 
-def _cached(study: Study, sitting: list[TrialLook], method: str) -> str:
-    """The digest covers all that a judgement is made of, so no stale one is ever used."""
-    inputs = [(r.track, r.start_ms, r.end_ms, r.trusted_side) for r in sitting]
-    is_alone, first = not sitting[0].participant, sitting[0].id
-    digest = hashlib.sha256(repr((method, is_alone, inputs)).encode()).hexdigest()
-    if not (judgement := tracks.cached_judgement(study, first, digest)):
-        from whichside.scoring.machine import machine_codes  # loads NumPy
+def _judge(study: Study, sitting: list[TrialLook], digest: str) -> str:
+    from whichside.scoring.machine import machine_codes  # loads NumPy
 
-        stored = tracks.stored_tracks(study, (row.track for row in sitting))
-        own, settings = [stored[row.track] for row in sitting], study.settings
-        codes = machine_codes(sitting, own, settings.coding, settings.count_returns)
-        tracks.keep_judgement(study, first, digest, judgement := json.dumps(codes))
+    stored = tracks.stored_tracks(study, (row.track for row in sitting))
+    own, settings = [stored[row.track] for row in sitting], study.settings
+    judgement = json.dumps(machine_codes(sitting, own, settings.coding, settings.count_returns))
+    tracks.keep_judgement(study, sitting[0].id, digest, judgement)
     return judgement

@@ -38,7 +38,7 @@ def merge_choices(
     with opened(study) as study, as_files(choices, "choices") as paths:
         if declarations.get("where") and not paths:
             raise InputError("--where selects rows as choices are read: give --choices with it.")
-        check_files(study, RESPONSES_FILE)
+        check_files(study, RESPONSES_FILE, inputs=[*paths, declarations.get("trials")])
         with study.transaction():
             amendment = Amendment(study, declarations, with_choices=bool(paths))
             if count_returns is not None:

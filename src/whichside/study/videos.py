@@ -1,14 +1,12 @@
-"""Find a study's video files and tell them apart by content. Files are only ever read."""
+"""The videos that a study knows: where they are, and which have come or gone."""
 
-import hashlib
 import os
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.gaze.codes import VIDEO_SUFFIXES
+from whichside.gaze.folders import content_of, path_of, size_in, stamp_of, videos_in
 from whichside.parallel import Workers, parallel_map
 from whichside.study.store import Study, footage
 from whichside.study.store.footage import File
@@ -16,9 +14,6 @@ from whichside.study.store.withdrawn import Withdrawn
 
 RECORDINGS = "recordings"  # where, inside the study, the service keeps what it records
 PARALLEL_HASH_BYTES = 200_000_000  # below this, starting workers costs more than it saves
-
-_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
-_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
 def video_folder(study: Study) -> Path | None:
@@ -35,7 +30,7 @@ def video_paths(study: Study) -> dict[str, Path]:
     """Return where each clip should be. A file may have gone since it was last seen."""
     folders = (video_folder(study) or study.folder, study.folder / RECORDINGS)
     files = footage.stored_files(study).items()
-    return {clip: folders[file.recorded] / _on_disk(clip) for clip, file in files}
+    return {clip: path_of(folders[file.recorded], clip) for clip, file in files}
 
 
 def video_of(study: Study, segment: int) -> Path | None:
@@ -43,7 +38,7 @@ def video_of(study: Study, segment: int) -> Path | None:
     for clip in footage.clips_of(study, segment):
         if (file := footage.stored_file(study, clip)) and file.content:
             folder = study.folder / RECORDINGS if file.recorded else video_folder(study)
-            path = (folder or study.folder) / _on_disk(clip)
+            path = path_of(folder or study.folder, clip)
             if stamp_of(path) == file.stamp or content_of(path) == file.content:
                 return path
     return None
@@ -57,7 +52,7 @@ def list_videos(study: Study, folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         advice = " Give the folder that holds it." if folder.exists() else ""
         raise InputError(f"{folder} is not a folder of videos.{advice}")
-    videos = dict(sorted(_walk(folder, "", {own_recordings})))
+    videos = videos_in(folder, own_recordings)
     if videos or folder.resolve() == own_recordings:
         return videos
     if before is None or any(path.exists() for path in video_paths(study).values()):
@@ -109,27 +104,6 @@ def add_recording(study: Study, clip: str) -> None:
     footage.store_files(study, {clip: File(True, stamp_of(path), content_of(path))})
 
 
-def content_of(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
-
-
-def stamp_of(path: Path) -> str:
-    """Size and times. The change time betrays a new file that was given the old one's date."""
-    try:
-        status = path.stat()
-    except OSError:
-        return "0"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def size_in(stamp: str) -> int:
-    return int(stamp.partition(" ")[0])
-
-
 def _left_behind(
     known: dict[str, File], now: dict[str, File], new: dict[str, File]
 ) -> dict[str, File]:
@@ -159,29 +133,3 @@ def _refuse_another_folder(
             f"{len(known):,}. A study has one video folder: to add videos, put them in it or give "
             "a folder that holds both."
         )
-
-
-def _walk(folder: Path, prefix: str, barred: set[Path]) -> Iterator[tuple[str, Path]]:
-    """Follow links to folders, but never to one that the walk is already inside.
-
-    A broken link or a folder that may not be read is listed as a clip, so that its row tells of it.
-    """
-    if (real := folder.resolve()) in barred:
-        return
-    for entry in os.scandir(folder):
-        if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
-            continue
-        clip = prefix + os.fsencode(entry.name).decode(errors="backslashreplace")
-        path = folder / entry.name
-        try:
-            if entry.is_dir():
-                yield from _walk(path, f"{clip}/", barred | {real})
-            elif path.suffix.lower() in VIDEO_SUFFIXES and (entry.is_file() or not path.exists()):
-                yield clip, path
-        except OSError:
-            yield clip, path
-
-
-def _on_disk(clip: str) -> str:
-    """Undo the spelling that `_walk` gives to bytes that are not UTF-8."""
-    return _ESCAPED_BYTE.sub(lambda match: os.fsdecode(bytes.fromhex(match[1])), clip)

@@ -1,6 +1,7 @@
 """The job of `export`: a study as other tools' files."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from typing import Any, Literal
 from whichside import files
 from whichside.errors import InputError
 from whichside.study.exports.elan import elan_files
-from whichside.study.exports.psychds import DESCRIPTION_FILE, psychds_files
+from whichside.study.exports.psychds import DESCRIPTION_FILE, psychds_files, unchanged_tables
 from whichside.study.frames import frames
 from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.tables.writing import write_table
@@ -48,17 +49,39 @@ def export(
             contents = elan_files(study, folder)
         else:
             contents = {folder / "frames.csv": frames(study, every_trial=True)}
-        earlier = set(filter(files.is_ours, folder.glob(_WRITTEN[format])))
-        # The lab's additions to the description of our own data set are carried over.
-        amended = {folder / DESCRIPTION_FILE} if earlier else set()
-        files.check_free(contents.keys() - amended, overwrite=overwrite)
-        if _remember(study, folder) or format == "psych-ds":
-            for path in earlier - contents.keys():
-                files.remove(path)
-        for path, content in contents.items():
-            write = files.write_bytes if isinstance(content, bytes) else write_table
-            write(path, content, overwrite=overwrite or path in amended)
+        _write(study, folder, format, contents, overwrite=overwrite)
     return list(contents)
+
+
+def _write(
+    study: Study, folder: Path, format: Format, contents: dict[Path, Any], *, overwrite: bool
+) -> None:
+    """Replace the last export to this folder, unless that would lose anything of the lab's."""
+    is_data_set, earlier = format == "psych-ds", _own(folder, folder.glob(_WRITTEN[format]))
+    # What the lab added to our data set's description is carried over, and any table in its
+    # folder would count as part of it.
+    amended = {folder / DESCRIPTION_FILE} if earlier else set()
+    strays = set(folder.glob("data/**/*_data.[ct]sv") if is_data_set else ()) - contents.keys()
+    files.check_free(sorted(contents.keys() - earlier - amended), overwrite=overwrite)
+    files.check_free(sorted(strays - earlier))
+    if _remember(study, folder) or is_data_set:
+        _delete(earlier - contents.keys())
+    for path, content in contents.items():
+        write = files.write_bytes if isinstance(content, bytes) else write_table
+        write(path, content, overwrite=True)
+    for path in contents if is_data_set else ():
+        files.forget(path)  # it is shared as it stands, so its description holds its receipts
+
+
+def _own(folder: Path, paths: Iterable[Path]) -> set[Path]:
+    listed = unchanged_tables(folder)
+    return {path for path in paths if path in listed or files.is_ours(path)}
+
+
+def _delete(paths: Iterable[Path]) -> None:
+    for path in paths:
+        path.unlink()
+        files.forget(path)
 
 
 def retract_exports(study: Study) -> list[Path]:
@@ -68,7 +91,8 @@ def retract_exports(study: Study) -> list[Path]:
         folder = study.folder / name
         found = [path for pattern in _WRITTEN.values() for path in folder.glob(pattern)]
         if not Path(name).is_absolute():
-            for path in filter(files.remove, found):
+            _delete(own := _own(folder, found))
+            for path in own:
                 with suppress(OSError):  # a subfolder's name can be a participant's
                     os.removedirs(path.parent)
         if any(path.exists() for path in found):

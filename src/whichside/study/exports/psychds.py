@@ -5,12 +5,13 @@ Only the columns in `VARIABLES`, and those that the user names, ever leave the s
 
 import json
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import whichside
 from whichside.errors import InputError
-from whichside.files import check_free
+from whichside.gaze.folders import content_of
 from whichside.scoring.trial_look import TrialLook
 from whichside.scoring.values import LOOKING
 from whichside.study.games import game_columns
@@ -18,7 +19,7 @@ from whichside.study.merge.responses import derive_responses
 from whichside.study.store import Study
 from whichside.study.store.games import COLUMNS as GAMES
 from whichside.tables.spellings import name_key
-from whichside.tables.writing import guard
+from whichside.tables.writing import csv_chunks, guard
 
 type Columns = dict[str, Sequence[Any]]
 
@@ -61,21 +62,41 @@ GAZE = (
 
 def psychds_files(
     study: Study, folder: Path, columns: Sequence[str], name: str | None, description: str | None
-) -> dict[Path, Columns | bytes]:
+) -> dict[Path, bytes]:
     """Return the data set's files. What the lab added to its description stays."""
-    tables = {
-        folder / "data" / f"table-{kind}_data.csv": table
-        for kind, table in _tables(study, columns).items()
-    }
+    tables = {f"data/table-{kind}_data.csv": t for kind, t in _tables(study, columns).items()}
+    contents = {name: b"".join(csv_chunks(table)) for name, table in tables.items()}
     about = _earlier_description(folder / DESCRIPTION_FILE)
     stated = {"name": name, "description": description}
     about = _DEFAULTS | about | {key: text for key, text in stated.items() if text}
     names = dict.fromkeys(guard(column) for table in tables.values() for column in table)
     about["variableMeasured"] = _variables(list(names), about.get("variableMeasured"))
-    if strays := sorted(set(folder.glob("data/**/*_data.[ct]sv")) - tables.keys()):
-        check_free(strays)  # Psych-DS would count them as part of the data set
-    text = json.dumps(about, indent=2, ensure_ascii=False) + "\n"
-    return {**tables, folder / DESCRIPTION_FILE: text.encode()}
+    about["distribution"] = [part for part in _parts(about) if not _table_name(part)] + [
+        {"@type": "DataDownload", "contentUrl": name, "sha256": sha256(content).hexdigest()}
+        for name, content in contents.items()
+    ]
+    contents[DESCRIPTION_FILE] = f"{json.dumps(about, indent=2, ensure_ascii=False)}\n".encode()
+    return {folder / name: content for name, content in contents.items()}
+
+
+def unchanged_tables(folder: Path) -> set[Path]:
+    """Return the data set's tables that have the checksums which its description gives."""
+    try:
+        parts = list(filter(_table_name, _parts(_earlier_description(folder / DESCRIPTION_FILE))))
+    except InputError:
+        return set()
+    listed = {folder / _table_name(part): part.get("sha256") for part in parts}
+    return {path for path, digest in listed.items() if digest and content_of(path) == digest}
+
+
+def _parts(about: dict[str, Any]) -> list[Any]:
+    parts = about.get("distribution", [])
+    return parts if isinstance(parts, list) else [parts]
+
+
+def _table_name(part: object) -> str:
+    name = str(part.get("contentUrl")) if isinstance(part, dict) else ""
+    return name if name.startswith("data/table-") else ""
 
 
 def _tables(study: Study, named: Sequence[str]) -> dict[str, Columns]:

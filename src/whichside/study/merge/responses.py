@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Settings
+from whichside.plan.reading import read_plan
 from whichside.scoring.faults import table_faults
 from whichside.scoring.join import Choice, Join, join
 from whichside.scoring.mirroring import mirroring_faults
@@ -14,7 +15,6 @@ from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.scoring.values import NUMBERS, LookingWindow, response_columns
 from whichside.study.exclusions import idle_exclusions
 from whichside.study.looks import current_looks
-from whichside.study.plan import read_plan
 from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.study.store.choices import stored_choices
 from whichside.study.store.exclusions import Exclusion, Exclusions

@@ -85,11 +85,11 @@ def former_codes(study: Study) -> dict[int | None, tuple[Any, ...]]:
     return {row[0]: row[1:] for row in rows}
 
 
-def cached_judgement(study: Study, first_trial: int, digest: str) -> str | None:
-    query = "SELECT digest, judgement FROM judgements WHERE first_trial = ?"
-    stored = study.db.execute(query, (first_trial,)).fetchone()
-    kept = filter(None, (stored, study.unsaved_judgements.get(first_trial)))
-    return next((judgement for made_of, judgement in kept if made_of == digest), None)
+def cached_judgements(study: Study, first_trial: int | None = None) -> dict[str, str]:
+    """Return the judgements by their digests: of every sitting, or of one."""
+    where = "" if first_trial is None else f"WHERE first_trial = {first_trial:d}"
+    stored = dict(study.db.execute(f"SELECT digest, judgement FROM judgements {where}"))
+    return stored | dict(study.unsaved_judgements.values())
 
 
 def keep_judgement(study: Study, first_trial: int, digest: str, judgement: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.files import InTheWayError
+from whichside.gaze.folders import videos_in
 from whichside.study.copies import check_files, refresh_files
 from whichside.study.exclusions import unknown_participant
 from whichside.study.exports import retract_exports
@@ -15,7 +16,7 @@ from whichside.study.store.faults import STORE_FAULTS
 from whichside.study.store.runs import all_runs
 from whichside.study.store.trials import participants
 from whichside.study.store.withdrawn import Withdrawn
-from whichside.study.videos import video_paths
+from whichside.study.videos import RECORDINGS, video_folder, video_paths
 from whichside.study.withdrawal.holdings import Holdings, holdings_of
 from whichside.study.withdrawal.remnants import delete_derived, files_to_check
 from whichside.tables.keys import NearMatches
@@ -93,11 +94,15 @@ def _holdings(study: Study, participant: str) -> Holdings:
 
 def _summary(study: Study, participant: str, holdings: Holdings) -> Withdrawal:
     paths = video_paths(study)
+    theirs = [paths[clip] for clip in holdings.clips & paths.keys()]
+    if folder := video_folder(study):  # with those that have come in since the last run
+        found = videos_in(folder, study.folder / RECORDINGS).items() if folder.is_dir() else ()
+        theirs += [p for clip, p in found if clip not in paths and holdings.mention.search(clip)]
     return Withdrawal(
         n_trials=holdings.rows.get("trials", 0),
         n_choices=holdings.rows.get("choices", 0),
         n_game_trials=holdings.rows.get("game_trials", 0),
-        videos=[paths[clip] for clip in sorted(holdings.clips & paths.keys())],
+        videos=sorted(theirs),
         shared_videos=[paths[clip] for clip in sorted(holdings.shared_clips & paths.keys())],
         namesakes=NearMatches(participants(study)).of(participant),
     )
