@@ -1,3 +1,6 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +11,18 @@ from whichside.cli._output import next_step, note, print_json, show
 from whichside.cli._study_options import Forget, Mirrored, Patterns, Trials
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large merge makes a million objects and no cycles; searching them wastes a tenth of it."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collector_paused()
 def command(
     folder: StudyFolder,
     choices: Annotated[

@@ -16,6 +16,7 @@ from whichside.sides import PLACES, Place, image_side
 
 FRAME_MS = 1000 / 30  # the step of the rows that stand in where there is no video
 LONGEST_STEP_MS = 180.0  # between two frames; a longer one is a gap, whose loss must be counted
+ROUNDING_MS = 0.1  # lest rounding put a frame just before the span that it opens
 
 _TRIAL_COLUMNS = ("clip", "start_ms", "participant", "task", "trial")
 
@@ -28,7 +29,7 @@ def frames_table(
     aois: list[str | None] = []
     for row, track in zip(rows, tracks, strict=True):
         frames = np.array(list(_frames(track, row.window.question(settings).length_ms)))
-        own = (row.timeline or Timeline()).places_at(frames[:, 0].tolist())
+        own = (row.timeline or Timeline()).places_at((frames[:, 0] + ROUNDING_MS).tolist())
         times_ms.append(frames[:, 0])
         gaze_deg.append(frames[:, 1])
         places += own

@@ -59,11 +59,12 @@ def follow_renamings(study: Study) -> Iterator[str]:
     ]
     if not orphans:
         return
-    now, ever = footage.placements_now(study), footage.placements_ever(study)
+    now = [p for p in footage.placements_now(study) if p.participant and p.task]
+    ever, segments = footage.placements_ever(study), footage.stored_segments(study)
     for old in orphans:
         theirs = [p for p in ever if p.participant == old.participant]
-        segments = {p.segment for p in theirs if old.covers(key_of(*p[2:]))}
-        moved = {p for p in now if p.segment in segments and p.participant and p.task}
+        covered = [segments[p.segment] for p in theirs if p.segment and old.covers(key_of(*p[2:]))]
+        moved = {p for p in now if p.segment and _is_among(segments[p.segment], covered)}
         if heirs := _heirs(old, moved, [p for p in now if p not in moved]):
             store_exclusions(study, heirs, [] if all_runs(study, old.participant) else [old])
             yield f"The exclusion of {old} now holds for {shortlist(sorted(map(str, heirs)))}."
@@ -73,6 +74,16 @@ def unknown_participant(study: Study, participant: str) -> str:
     """Say that the study has no such participant, and who might be meant."""
     hint = NearMatches(participants(study)).hint(participant)
     return f"The study has no participant {participant!r}{hint or '.'}"
+
+
+def _is_among(segment: footage.Segment, others: list[footage.Segment]) -> bool:
+    """A window may have been changed along with the names, so most of one will do."""
+    return any(
+        other.content == segment.content
+        and 2 * (min(other.end_ms, segment.end_ms) - max(other.start_ms, segment.start_ms))
+        > min(other.end_ms - other.start_ms, segment.end_ms - segment.start_ms)
+        for other in others
+    )
 
 
 def _heirs(

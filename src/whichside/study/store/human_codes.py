@@ -95,6 +95,7 @@ def standing_codes(
         f"""SELECT segment, kind, coder, saw_whole, adjudication, imported, look, onset_ms, ending,
                    note, spans FROM human_codes
             WHERE rule IN ('', ?) AND face IN ('', ?) AND kind = ifnull(?, kind) {among}
+              AND EXISTS (SELECT 1 FROM links WHERE links.segment = human_codes.segment)
             ORDER BY id""",
         (coding.rule, coding.face, kind),
     )
