@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from whichside.gaze.codes import Settings
 from whichside.looks.first_look import FirstLook
-from whichside.looks.known_sides import check_known_sides
+from whichside.looks.known_sides import Outcome, check_known_sides
 from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
@@ -55,7 +55,7 @@ def _known_sides(rows: Sequence[TrialLook]) -> str:
     n = Counter(each for key, own in sittings.items() for each in check_known_sides(own, key[1]))
     if not n:
         return ""
-    fates = {
+    fates: dict[Outcome, str] = {
         "review": "sent {:,} to review",
         "no response": "found no response in {:,}",
         "mirroring unknown": "could not be checked on {:,}, for want of others to settle mirroring",
@@ -103,7 +103,7 @@ def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
             Caution(
                 f"The clock may be off for {shortlist(late)}: many of their windows open with the "
                 "eyes already on a side, and those are not scored. Check their start_ms and "
-                "offset_ms against the video with `whichside trace`."
+                "offset_ms against the video with `whichside trace --study DIR`."
             )
         )
     if former := [row for row in rows if row.no_timeline == NO_TRACK]:

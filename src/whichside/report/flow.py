@@ -26,7 +26,7 @@ type _Losses = Sequence[tuple[str, str]]  # measure and reason, the commonest fi
 
 def flow_section(merged: Merged, names: Mapping[str, str] | None = None) -> Section:
     """`names` gives the tasks in words."""
-    tasks = in_order(set(merged.columns["task"]), [*(names or ()), *PAPER_TASKS])
+    tasks = in_order(set(merged.columns["task"]), (*(names or ()), *PAPER_TASKS))
     words = {task: (names or {}).get(task, task) for task in tasks}
     counts: _Counts = Counter()
     totals: _Counts = Counter()  # under the task ""

@@ -41,7 +41,7 @@ def frames_table(
         time_ms=np.concatenate(times_ms).round(1),
         gaze_deg=np.concatenate(gaze_deg).round(1),
         place=places,
-        aoi=aois,
+        aoi=pd.array(aois, dtype="str"),
     )
     table.attrs["source"] = "frames.csv"
     return table

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from whichside.gaze.codes import Settings
-from whichside.looks.judging import Trial, judge, judge_alone
+from whichside.looks.judging import Judgement, Trial, judge, judge_alone
 from whichside.looks.looking import looking_times
 from whichside.looks.track import Track
 from whichside.scoring.trial_look import FAILED, MachineCode, TrialLook
 
 MAX_UNSURE = 0.2  # of a window; with more of its places in doubt, a person must code its timeline
 
-_first_look_fields = attrgetter(*MachineCode._fields[:8])
+_fields_of = attrgetter(*MachineCode._fields[:8])
 
 
-def machine_codes(
+def judge_sitting(
     sitting: Sequence[TrialLook],
     tracks: Sequence[bytes | str],
     settings: Settings,
     count_returns: bool,
-) -> list[MachineCode]:
+) -> tuple[list[Trial], Judgement]:
     """Each track is its bytes, or the words of a failure. A nameless trial comes alone."""
     trials = [
         Trial(_read(track), r.window.question(settings), r.start_ms is not None, r.trusted_side)
@@ -27,19 +27,19 @@ def machine_codes(
     ]
     criteria = settings.criteria(count_returns=count_returns)
     found = judge(trials, criteria) if sitting[0].participant else judge_alone(trials[0], criteria)
-    lengths_ms = (trial.question.length_ms for trial in trials)
-    return [
-        MachineCode(
-            *_first_look_fields(look),
-            clock_may_be_off=found.clock_may_be_off,
-            is_timeline_doubtful=unsure_ms > MAX_UNSURE * length_ms,
-            spans=timeline.to_json(),
-            totals_ms=[round(time_ms, 1) for time_ms in looking_times(timeline, 0, length_ms)],
-        )
-        for look, timeline, unsure_ms, length_ms in zip(
-            found.looks, found.timelines, found.unsure_ms, lengths_ms, strict=True
-        )
-    ]
+    return trials, found
+
+
+def machine_codes(trials: Sequence[Trial], found: Judgement) -> list[MachineCode]:
+    codes = []
+    for trial, look, timeline, unsure_ms in zip(
+        trials, found.looks, found.timelines, found.unsure_ms, strict=True
+    ):
+        length_ms = trial.question.length_ms
+        totals_ms = [round(time_ms, 1) for time_ms in looking_times(timeline, 0, length_ms)]
+        doubts = found.clock_may_be_off, unsure_ms > MAX_UNSURE * length_ms
+        codes.append(MachineCode._make((*_fields_of(look), *doubts, timeline.to_json(), totals_ms)))
+    return codes
 
 
 def _read(track: bytes | str) -> Track:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from whichside.gaze.codes import Window
+from whichside.looks.first_look import Status
 from whichside.looks.timeline import Timeline
-from whichside.sides import ScreenSide
+from whichside.sides import Look, Place, ScreenSide
 
 FILE_MISSING, NOT_CODED = "file missing", "not coded yet"
 FAILED = "coder failed"  # a cause that may lie outside the video, so the next run tries again
@@ -16,14 +17,14 @@ AWAITING_REVIEW, NO_TRACK = "awaiting review", "coded by an earlier version"
 class MachineCode(NamedTuple):
     """The machine's own account, whatever people have said. It opens as a `FirstLook` does."""
 
-    look: str | None = None
+    look: Look | None = None
     onset_ms: float | None = None
     confidence: float | None = None
-    status: str = "review"
+    status: Status = "review"
     reason: str = NOT_CODED
     cause: str = NOT_CODED
-    start: str | None = None
-    landing: str | None = None
+    start: Place | None = None
+    landing: Place | None = None
     clock_may_be_off: bool = False  # in all of the participant's trials
     is_timeline_doubtful: bool = False
     spans: str = ""  # the timeline as JSON, as few need it

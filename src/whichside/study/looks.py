@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import starmap
 
+from whichside import __version__
 from whichside.looks import LOOKS_VERSION
 from whichside.scoring.standing import decide
 from whichside.scoring.trial_look import AWAITING_REVIEW, CANT_TELL, NOT_CODED  # noqa: F401
@@ -39,7 +40,7 @@ def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
     A judgement is cached under a digest of all that it is made of, so none can go stale.
     """
     settings, former = study.settings.coding, tracks.former_codes(study)
-    method = repr((LOOKS_VERSION, MachineCode._fields, settings, study.settings.count_returns))
+    method = repr((__version__, LOOKS_VERSION, settings, study.settings.count_returns))
     sittings: dict[str | int, list[TrialLook]] = defaultdict(list)
     for row in rows:
         if row.track:
@@ -63,10 +64,11 @@ def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
 
 
 def _judge(study: Study, sitting: list[TrialLook], digest: str) -> str:
-    from whichside.scoring.machine import machine_codes  # loads NumPy
+    from whichside.scoring.machine import judge_sitting, machine_codes  # loads NumPy
 
     stored = tracks.stored_tracks(study, (row.track for row in sitting))
     own, settings = [stored[row.track] for row in sitting], study.settings
-    judgement = json.dumps(machine_codes(sitting, own, settings.coding, settings.count_returns))
+    judged = judge_sitting(sitting, own, settings.coding, settings.count_returns)
+    judgement = json.dumps(machine_codes(*judged))
     tracks.keep_judgement(study, sitting[0].id, digest, judgement)
     return judgement
