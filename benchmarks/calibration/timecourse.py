@@ -1,4 +1,7 @@
-"""`stats timecourse`: two tasks of 2 s, in which a look lasts about 600 ms and a tenth are lost."""
+"""`stats timecourse`: two tasks of 2 s, in which a look lasts about 600 ms and a tenth are lost.
+
+The tests are called on arrays, as checking a table would take five times as long as they do.
+"""
 
 from collections.abc import Iterator
 
@@ -8,42 +11,56 @@ import pandas as pd
 from benchmarks.calibration import Truth, Verdict
 from benchmarks.calibration._people import attended, chances, grid
 from whichside.defaults import ALPHA
-from whichside.modelling.timecourse import analyse_timecourse
+from whichside.modelling.multiplicity import holm
+from whichside.modelling.timecourse.analysis import MAX_TRACKLOSS, adjusted, against_chance, between
+from whichside.modelling.timecourse.clusters import Permuting
+from whichside.modelling.timecourse.samples import share
+from whichside.modelling.ttests import difference, of_shares, share_limits
 
 TRUTHS, STUDIES = grid(((5, 8), (12, 1), (12, 20), (40, 4), (500, 1))), 400
 N_SAMPLES, STEP_MS, LOOK_MS = 20, 100, 600
 
 
-def simulate(truth: Truth, rng: np.random.Generator) -> pd.DataFrame:
+def looks_of(truth: Truth, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """Return each trial's task, person and number, and its samples: 0, 1 (target) or 2 (lost)."""
     task, who, trial = np.nonzero(attended(truth, rng))
     shape = len(task), N_SAMPLES
     looks = rng.random(shape) < chances(truth, rng, (2, truth.people))[task, who, None]
     looks = np.where(rng.random(shape) < 0.1, 2, looks)
     began = np.maximum.accumulate(np.arange(N_SAMPLES) * (rng.random(shape) < STEP_MS / LOOK_MS), 1)
-    aoi = np.take_along_axis(looks, began, axis=1).ravel()
+    return task, who, trial, np.take_along_axis(looks, began, axis=1)
+
+
+def simulate(truth: Truth, rng: np.random.Generator) -> pd.DataFrame:
+    task, who, trial, aoi = looks_of(truth, rng)
     names = {"participant": who, "task": task, "trial": trial}
     return pd.DataFrame({name: np.repeat(v, N_SAMPLES) for name, v in names.items()}).assign(
         time_ms=np.tile(STEP_MS * np.arange(N_SAMPLES), len(task)),
-        aoi=pd.Categorical.from_codes(aoi, ["distractor", "target", "missing"]),
+        aoi=pd.Categorical.from_codes(aoi.ravel(), ["distractor", "target", "missing"]),
     )
 
 
 def judge(truth: Truth, rng: np.random.Generator) -> Iterator[Verdict]:
-    course = analyse_timecourse(simulate(truth, rng), permutations=1000, seed=rng.integers(2**32))
-    kind, window = "power" if truth.effect else "false finding", course.windows[0]
+    task, who, _, aoi = looks_of(truth, rng)
+    kept = (aoi == 2).mean(axis=1) <= MAX_TRACKLOSS
+    target, either = np.zeros((2, 2, truth.people, N_SAMPLES), int)
+    for counts, counted in ((target, aoi == 1), (either, aoi != 2)):
+        np.add.at(counts, (task[kept], who[kept]), counted[kept].astype(int))
+    values, window = share(target, either), share(target.sum(axis=2), either.sum(axis=2))
+    permuting = Permuting(STEP_MS * np.arange(N_SAMPLES + 1.0), 1000, rng.integers(2**32))
+    kind = "power" if truth.effect else "false finding"
 
     def finds(*tests) -> bool:
-        return any(c.p * len(tests) < ALPHA for test in tests if test for c in test.clusters)
+        return any(adjusted(c.p, len(tests)) < ALPHA for t in tests if t for c in t.clusters)
 
-    yield Verdict("Cluster between tasks", kind, finds(*course.pairs.values()))
-    yield Verdict("Window between tasks", kind, window.pairs[0]["p"] < ALPHA)
+    yield Verdict("Cluster between tasks", kind, finds(between(permuting, *values, "0 - 1")))
+    yield Verdict("Window between tasks", kind, difference(*window).p < ALPHA)
     if truth.rate == 0.5:
-        yield Verdict("Cluster against chance", kind, finds(*course.by_task.values()))
-        yield Verdict(
-            "Window against chance", kind, any(r["p_holm"] < ALPHA for r in window.chance)
-        )
+        tests = [against_chance(permuting, own, "task") for own in values]
+        yield Verdict("Cluster against chance", kind, finds(*tests))
+        p_values = np.array([of_shares(own, 0.5).p for own in window])
+        yield Verdict("Window against chance", kind, (holm(p_values) < ALPHA).any())
     if not truth.effect:
-        for name, row in (("Window", window.chance[0]), ("Curve", course.bins.iloc[10])):
-            yield Verdict(
-                name, "coverage", not (row["low"] > truth.rate or row["high"] < truth.rate)
-            )
+        for name, shares in (("Window", window[0]), ("Curve", values[0, :, 10])):
+            low, high = share_limits(shares)
+            yield Verdict(name, "coverage", not (low > truth.rate or high < truth.rate))

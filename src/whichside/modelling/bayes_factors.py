@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 PROPORTION_SCALE, MEAN_SCALE, WIDE_SCALE = 0.5, math.sqrt(0.5), 1.0
-NODES = 96
+NODES = 48
 
 type Floats = NDArray[np.float64]
 

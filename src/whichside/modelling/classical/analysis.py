@@ -118,7 +118,7 @@ def classical_tests(
     has_rates = table["on_target"].notna().any()
     return ClassicalTests(
         rates.chance_tests(coded) if has_rates else [],
-        [_evidence(ones, trials) for *_, ones, trials in rates.cells(coded) if has_rates],
+        [evidence_of(ones, trials) for *_, ones, trials in rates.cells(coded) if has_rates],
         rates.mcnemar_tests(coded) if has_rates else [],
         prediction_tests(coded, side),
         [mean_tests(table, column, against) for column in means],
@@ -128,7 +128,7 @@ def classical_tests(
     )
 
 
-def _evidence(ones: Ints, trials: Ints) -> Evidence:
+def evidence_of(ones: Ints, trials: Ints) -> Evidence:
     """Repeated trials are not independent, so their Bayes factor is that of participants' rates."""
     if not len(trials):
         return Evidence(None, 0)

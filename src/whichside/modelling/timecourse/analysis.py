@@ -112,10 +112,10 @@ def analyse_timecourse(
         [proportions.window_proportions(kept, window) for window in (span, *windows[1:])],
         proportions.curves(samples.tasks, values, edges_ms),
         switches(kept, (onset_ms, span[1]), reaction_ms),
-        _against_chance(permuting, pooled, "target - distractor"),
-        {task: _against_chance(permuting, own, task) for task, own in by_task.items()},
+        against_chance(permuting, pooled, "target - distractor"),
+        {task: against_chance(permuting, own, task) for task, own in by_task.items()},
         {
-            (a, b): _between(permuting, by_task[a], by_task[b], f"{a} - {b}")
+            (a, b): between(permuting, by_task[a], by_task[b], f"{a} - {b}")
             for a, b in combinations(by_task, 2)
         },
         (covariate, permuting.across(pooled, _per_person(table, covariate, samples), None))
@@ -125,11 +125,11 @@ def analyse_timecourse(
     )
 
 
-def _against_chance(permuting: Permuting, values: Floats, name: str) -> ClusterTest | None:
+def against_chance(permuting: Permuting, values: Floats, name: str) -> ClusterTest | None:
     return permuting.paired(2 * (values - CHANCE), name)
 
 
-def _between(permuting: Permuting, first: Floats, second: Floats, name: str) -> ClusterTest | None:
+def between(permuting: Permuting, first: Floats, second: Floats, name: str) -> ClusterTest | None:
     has_first, has_second = (~np.isnan(values).all(axis=1) for values in (first, second))
     if is_within(has_first, has_second):
         return permuting.paired(first - second, name)
