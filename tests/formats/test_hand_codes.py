@@ -1,16 +1,17 @@
 """Every format reduces to the same first look, in picture terms."""
 
 import math
+import shutil
 
 import pytest
-from formats.lab_files import coded_study, datavyu_text, eaf, vcx, write_csv, write_zip
+from formats.lab_files import coded_study, datavyu_text, eaf, read_csv, vcx, write_csv, write_zip
 from hypothesis import given
 from hypothesis import strategies as st
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes import Conventions
-from whichside.formats.hand_codes.timeline import Span, Timeline
-from whichside.gaze.codes import RULES
+from whichside.formats.hand_codes.spans import Record, Span
+from whichside.looks.rules import RULES, Question
 from whichside.study.hand_codes import read_hand_codes
 from whichside.study.store import Study
 
@@ -187,6 +188,96 @@ def test_an_icoder_file_is_timed_from_each_trials_critical_onset(read, tmp_path)
     assert (code.clip, code.look, code.onset_ms) == ("b.mp4", "image_left", 400)
 
 
+LOOK = [(1, 0, "center"), (1, 19, "off"), (1, 20, "right"), (1, 89, "right")]
+
+
+def test_a_frame_rate_of_1000_is_refused_and_fps_outranks_the_file(read, tmp_path):
+    frames = [{"Time Centered": n - 100, "Response": "center"} for n in range(90)]
+    rows = [{"Sub Num": "007", "Trial Number": 1, "Condition": "TB"} | frame for frame in frames]
+    rows[22:] = [row | {"Response": "right"} for row in rows[22:]]
+    for path in (
+        vcx(tmp_path / "b.vcx", LOOK, Framerate=1000.0),
+        write_csv(tmp_path / "l.csv", rows),
+    ):
+        with pytest.raises(InputError, match=r"claims 1000 frames a second.*--fps"):
+            read(path, left="picture")
+        assert answers(read(path, left="picture", fps=30)) == [(None, "image_right", 633.3)]
+
+
+@pytest.mark.parametrize(
+    ("dropping", "n_left"),
+    [
+        ({"Trial Order": [{"Trial Number": 2, "Used": "no"}]}, 2),
+        ({"Pre-Screen Array 0": {"x": {"Trial": 2, "Eliminate": True}}}, 2),
+        ({"Pre-Screen Array 0": {"x": {"Trial": 2, "Eliminate": False}}}, 3),
+        ({"Pre-Screen Array 1": {"x": {"Trial": 2, "Eliminate": True}}}, 3),
+    ],
+)
+def test_trials_that_peyecoder_would_not_export_are_left_out(read, tmp_path, dropping, n_left):
+    events = [(n, 120 * n - 90 + frame, label) for n in (1, 2, 3) for _, frame, label in LOOK]
+    subject = dropping | {"Pre-Screen Information": dropping, "Number": "101", "Framerate": 30.0}
+    result = read(vcx(tmp_path / "x.vcx", events, **subject))
+    assert len(result.codes) == n_left
+    assert any("prescreener" in note and "trial 2" in note for note in result.notes) == (n_left < 3)
+
+
+@pytest.mark.parametrize("label", ["trial 1=ignore", "Trial 1=", "trial*=ignore"])
+def test_a_label_can_be_ignored(read, tmp_path, label):
+    spans = [(0, 0, "center"), (300, 0, "trial 1"), (900, 0, "left")]
+    path = text(tmp_path / "a.csv", datavyu_text(spans))
+    with pytest.raises(InputError, match=r"(?s)or ignore.*'trial 1'"):
+        read(path, left="picture")
+    assert answers(read(path, left="picture", labels=[label])) == [(None, "image_left", 900)]
+
+
+def responses(whichside, study):
+    run = whichside("merge", study)
+    assert run.exit_code == 0, run.stderr
+    names = ("trial", "on_target", "onset_ms", "target_ms", "distractor_ms", "status")
+    return [tuple(row[name] for name in names) for row in read_csv(study / "responses.csv")]
+
+
+@pytest.mark.parametrize("write", [as_elan, as_opf, as_peyecoder_long])
+def test_codes_are_stored_and_analysed_without_video(whichside, tmp_path, write):
+    trial = {"clip": "session.mp4", "participant": "101", "task": "T", "target_side": "right"}
+    trials = [trial | {"trial": n, "start_ms": 4000 * n - 3000} for n in (1, 2, 3)]
+    words = ("--study", tmp_path / "s", "--left", "picture", "--not-mirrored")
+    words += ("--trials", write_csv(tmp_path / "trials.csv", trials))
+    for _ in range(2):
+        run = whichside("import-codes", write(tmp_path), *words)
+        assert "Stored 3 timelines by lab" in run.stderr
+    assert responses(whichside, tmp_path / "s") == [
+        ("1", "1", "600", "2300", "0", "human"),
+        ("2", "", "", "0", "0", "human"),
+        ("3", "0", "900", "0", "2100", "human"),
+    ]
+
+
+def test_peyecoders_exports_bring_their_own_trials(whichside, tmp_path):
+    for inversion, target in ("Trial Order", "R"), ("Response", "L"):
+        codes, study = as_peyecoder_wide(tmp_path, inversion, target), tmp_path / target
+        for _ in range(2):
+            assert whichside("import-codes", codes, "--study", study).exit_code == 0
+        assert [row[:5] for row in responses(whichside, study)] == [
+            ("1", "0", "600", "0", "2300"),
+            ("2", "", "", "0", "0"),
+            ("3", "1", "900", "2100", "0"),
+        ]
+
+
+def test_stored_codes_outrank_the_machine_and_a_fault_stores_none(whichside, study, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "study")
+
+    def row_of_a(rows):
+        whichside("import-codes", text(tmp_path / "c.csv", f"clip,look\n{rows}"), "--study", copy)
+        return next(
+            (r["look"], r["status"]) for r in read_csv(copy / "gaze.csv") if r["clip"] == "a.mp4"
+        )
+
+    assert row_of_a("a,image_left\nsession,none") == ("image_right", "auto")
+    assert row_of_a("a,image_left") == ("image_left", "human")
+
+
 def test_a_sessions_trial_numbers_are_not_matched_to_numbers_within_tasks(read, tmp_path):
     row = {"Sub Num": "007", "Tr Num": 1, "Target Side": "L", "F0": 0.5, "F100": 1}
     with pytest.raises(InputError, match="no one trial"):
@@ -267,8 +358,9 @@ def test_a_damaged_file_is_refused_by_name(read, tmp_path, suffix, content):
 
 
 def first_look(spans, rule="lages-2016"):
-    found = Timeline(Span(*span) for span in spans).first_look(0, 3000, RULES[rule])
-    return found and tuple(found)
+    sides = {"left": "image_left", "right": "image_right"}
+    found = Record(Span(*span) for span in spans).answer(Question(rule, 0, 3000), sides)
+    return found and (found.look.removeprefix("image_"), found.onset_ms)
 
 
 @pytest.mark.parametrize(

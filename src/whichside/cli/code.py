@@ -41,6 +41,18 @@ def command(
     face: Annotated[
         str | None, typer.Option(metavar="WHOSE", help="largest (the default) or child.")
     ] = None,
+    sync: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND",
+            help="The marker of marker_ms: beep, flash or auto (the default: a beep, or else a "
+            "flash).",
+        ),
+    ] = None,
+    sync_sound: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A sound, or a video with it, that is the marker."),
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -49,6 +61,7 @@ def command(
     Writes DIR/gaze.csv. The study remembers the trials and settings that you gave it. A rerun reads
     only new video, so a change of rule or size is quick, and works after the videos are deleted.
     """
+    from whichside.api.aligning import show_alignment
     from whichside.report.apa import count
     from whichside.report.coding import coding_section
     from whichside.study.coding import code_folder
@@ -69,10 +82,14 @@ def command(
             length_ms=length_ms,
             target_degrees=target_degrees,
             face=face,
+            sync=sync,
+            sync_sound=sync_sound,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
         )
+    if aligned := show_alignment(folder):
+        show(aligned)
     show(coding_section(coding.merged.looks))
     note(f"\nCoded {count(coding.n_read, 'clip')} from video. Wrote {folder / GAZE_FILE}.")
     note_faults(coding.merged.faults)

@@ -1,31 +1,132 @@
 """The one place where a planned window becomes a window on a recording's own clock."""
 
+import hashlib
+import logging
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import closing
+from pathlib import Path
 
+from whichside.errors import InputError
 from whichside.gaze.codes import Window
-from whichside.study.store import Study
-from whichside.study.store.trials import Planned
+from whichside.parallel import Failure, Workers, isolated_map
+from whichside.study.store import Study, footage
+from whichside.study.store.trials import Planned, planned_trials
+from whichside.study.videos import size_in, video_paths
+from whichside.sync.clock import Alignment, fit_clock
+from whichside.sync.evidence import Evidence, Search
+from whichside.sync.windows import Unplaced, place_windows
 
-
-class Unplaced(NamedTuple):
-    """Why a trial has no window. The cause is a short fixed phrase, for counting."""
-
-    cause: str
-    reason: str
+_UNSEARCHED = Evidence("beep", fault="the video is missing, or `code` has not searched it yet")
+_log = logging.getLogger(__name__)
 
 
 def resolve_windows(
     study: Study, trials: Sequence[Planned], contents: Sequence[str | None]
 ) -> list[Window | Unplaced]:
     """Return each trial's window. `contents` are their videos', and no video is read here."""
-    return [_resolved(trial) for trial in trials]
+    windows: list[Window | Unplaced] = [Window(t.start_ms, t.end_ms) for t in trials]
+    _, length_ms = Window().span_ms(study.settings.coding)
+    found, is_named = _stored(study), _names_marker(study, trials)
+    for group in _recordings(trials):
+        own, clock = [trials[at] for at in group], None
+        if logged_ms := _logged_ms(own, is_named):
+            clock = fit_clock(logged_ms, found.get(contents[group[0]] or "", _UNSEARCHED))
+        if clock or len(own) > 1 or own[0].offset_ms or own[0].trial_end_ms:
+            for at, window in zip(group, place_windows(own, clock, length_ms), strict=True):
+                windows[at] = window
+    return windows
 
 
-def _resolved(trial: Planned) -> Window | Unplaced:
-    if trial.offset_ms is not None:
-        end_ms = None if trial.end_ms is None else trial.end_ms + trial.offset_ms
-        return Window((trial.start_ms or 0) + trial.offset_ms, end_ms)
-    if trial.marker_ms is not None:
-        return Unplaced("no sync marker", "no sync marker has been found in the recording")
-    return Window(trial.start_ms, trial.end_ms)
+def note_early_ends(study: Study) -> None:
+    if n_windows := footage.count_early_ends(study):
+        _log.warning(
+            "Note: %s with no end_ms would have run past the trial, and ended with it instead.",
+            f"{n_windows:,} window{'s' * (n_windows > 1)}",
+        )
+
+
+def choose_marker(study: Study, signal: str | None, sound: Path | str | None) -> None:
+    """Remember what the recordings' marker is, if that is said."""
+    if signal not in (None, "auto", "beep", "flash") or (signal and sound):
+        raise InputError("Give either --sync (beep, flash or auto) or --sync-sound FILE.")
+    if sound:
+        from whichside.sync.finding import read_sound
+
+        digest = hashlib.sha256(read_sound(Path(sound))).hexdigest()
+        study.settings.sync = Search("sound", str(Path(sound).absolute()), digest)
+    elif signal:
+        study.settings.sync = Search(signal)
+
+
+def find_markers(study: Study, workers: Workers) -> bool:
+    """Search the recordings that are new, and tell whether any was. `link_trials` must follow."""
+    search, files, found = study.settings.sync, footage.stored_files(study), _stored(study)
+    due = {
+        content: (each.clip, search._replace(near_ms=each.logged_ms))
+        for each in alignments(study)
+        if (file := files.get(each.clip)) and file.stamp and (content := file.content)
+        if content not in found or not found[content].answers(each.logged_ms)
+    }
+    if not due:
+        return False
+    paths = video_paths(study)
+    jobs = [(paths[clip].absolute(), own, content) for content, (clip, own) in due.items()]
+    limit_s = 300 + max(size_in(files[clip].stamp) for clip, _ in due.values()) / 1e6
+    with closing(isolated_map(_search, jobs, workers, lambda _: limit_s)) as outcomes:
+        for (path, _, content), outcome in outcomes:
+            if not isinstance(outcome, Failure):
+                footage.store_markers(study, content, search.key, outcome)
+            elif isinstance(outcome.error, InputError):
+                raise outcome.error
+            else:
+                _log.warning("%s could not be searched for markers: %s", path.name, outcome.error)
+    return True
+
+
+def alignments(study: Study) -> list[Alignment]:
+    """Return the evidence for each recording that has a marker in the trials."""
+    trials = planned_trials(study)
+    is_named, marked = _names_marker(study, trials), []
+    for group in _recordings(trials):
+        if logged_ms := _logged_ms(own := [trials[at] for at in group], is_named):
+            marked.append((own, logged_ms))
+    if not marked:
+        return []
+    clips, files, found = footage.linked_clips(study), footage.stored_files(study), _stored(study)
+    results = []
+    for own, logged_ms in marked:
+        file = files.get(clip := clips.get(own[0].id, own[0].clip))
+        evidence = found.get((file and file.content) or "", _UNSEARCHED)
+        starts_ms = tuple(trial.start_ms or 0.0 for trial in own)
+        results.append(Alignment(clip, logged_ms, starts_ms, evidence))
+    return sorted(results, key=lambda each: each.clip)
+
+
+def _search(job: tuple[Path, Search, str]) -> Evidence:
+    from whichside.sync.finding import find_marks
+
+    return find_marks(*job[:2])
+
+
+def _stored(study: Study) -> dict[str, Evidence]:
+    stored = footage.stored_markers(study, study.settings.sync.key)
+    return {content: Evidence.from_lists(found) for content, found in stored.items()}
+
+
+def _recordings(trials: Sequence[Planned]) -> list[list[int]]:
+    groups = defaultdict(list)
+    for at, trial in enumerate(trials):
+        if trial.clip and trial.origin != "service":
+            groups[trial.clip].append(at)
+    return list(groups.values())
+
+
+def _names_marker(study: Study, trials: Sequence[Planned]) -> bool:
+    """A lab that names a marker, and logs no time for it, counts its times from the marker."""
+    return study.settings.sync.signal != "auto" and all(t.marker_ms is None for t in trials)
+
+
+def _logged_ms(trials: Sequence[Planned], is_named: bool) -> tuple[float, ...]:
+    logged_ms = {trial.marker_ms for trial in trials if trial.marker_ms is not None}
+    return (0.0,) if is_named else tuple(sorted(logged_ms))

@@ -12,6 +12,7 @@ from whichside.gaze.codes import CODER_VERSION, Window
 from whichside.gaze.folders import content_of, size_in, stamp_of
 from whichside.parallel import Failure, Workers, isolated_map
 from whichside.study import videos as video_files
+from whichside.study.aligning import choose_marker, find_markers, note_early_ends
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations
 from whichside.study.linking import link_trials
@@ -52,6 +53,8 @@ def code_folder(
     length_ms: float | None = None,
     target_degrees: float | None = None,
     face: str | None = None,
+    sync: str | None = None,
+    sync_sound: Path | str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -73,11 +76,15 @@ def code_folder(
         files = video_files.fingerprint(study, found, workers)
         with study.transaction():  # so that a fault in the trials changes nothing
             video_files.take_in(study, Path(videos), files)
+            choose_marker(study, sync, sync_sound)
             amendment.store()
             keep_files(study, GAZE_FILE)
-            todo = _jobs(study, retry=True)
         amendment.tell_notes()
         try:
+            if find_markers(study, workers):
+                link_trials(study)
+            note_early_ends(study)
+            todo = _jobs(study, retry=True)
             failures = _track(study, todo, workers)
         finally:
             merged = refresh_files(study)

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from whichside.errors import InputError
+from whichside.formats.pattern import Pattern
+from whichside.formats.trial_tables import read_trials
 from whichside.study.exclusions import follow_renamings
-from whichside.study.inputs.pattern import Pattern
-from whichside.study.inputs.plan import read_trials
 from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study, footage, trials
 from whichside.tables.mapping import (

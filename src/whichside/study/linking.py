@@ -3,14 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from whichside.formats.clip_names import locate_clips
+from whichside.formats.pattern import fields_from_names
+from whichside.formats.trial_tables import trials_in
 from whichside.scoring.trial_look import FILE_MISSING
-from whichside.study.aligning import Unplaced, resolve_windows
-from whichside.study.inputs.pattern import fields_from_names
-from whichside.study.inputs.plan import trials_in
+from whichside.study.aligning import resolve_windows
 from whichside.study.store import Study, footage
 from whichside.study.store.footage import File, Link, Segment
 from whichside.study.store.trials import Planned, Trial, planned_trials, replace_trials
 from whichside.study.store.withdrawn import Withdrawn, delete_footage
+from whichside.sync.windows import Unplaced
 
 STAND_IN = "absent: "  # opens the content of a segment whose video the study has never seen
 

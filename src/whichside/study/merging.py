@@ -8,9 +8,9 @@ from typing import Unpack
 
 from whichside.errors import InputError
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
+from whichside.study.choice_files import read_choices
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations, Table, as_files
-from whichside.study.inputs.choice_files import read_choices
 from whichside.study.looks import current_looks
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, merge_rows
 from whichside.study.store import Study, StudyOrFolder, opened

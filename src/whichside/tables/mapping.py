@@ -15,7 +15,7 @@ from whichside.wording import shortlist
 type Kind = Literal["trials", "choices", "data"]  # "data" is any table that is analysed
 
 SHARED_FIELDS = ("participant", "task", "trial", "target_side")
-TIME_FIELDS = ("start_ms", "end_ms", "offset_ms", "marker_ms")
+TIME_FIELDS = ("start_ms", "end_ms", "offset_ms", "marker_ms", "trial_end_ms")
 TRIAL_FIELDS = ("clip", *TIME_FIELDS, "mirrored", "known_side", "analyse", "exclude")
 CHOICE_FIELDS = ("choice", "on_target", "certainty")
 _SPELLING = {name_key(name): name for name in (*SHARED_FIELDS, *TRIAL_FIELDS, *CHOICE_FIELDS)}

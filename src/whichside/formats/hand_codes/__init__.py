@@ -8,28 +8,22 @@ from whichside.formats.hand_codes import datavyu, elan, peyecoder, plain
 from whichside.formats.hand_codes.collector import Collector, HandCode, HandCodes, TrialWindow
 from whichside.formats.hand_codes.labels import Conventions
 from whichside.formats.members import Member, folder_members
-from whichside.gaze.codes import Rule
 from whichside.tables.reading import read_table
+from whichside.tables.records import JSON_SUFFIXES
 from whichside.tables.sheets import TABLE_SUFFIXES
 
-__all__ = ["Conventions", "HandCode", "HandCodes", "TrialWindow", "match_hand_codes"]
+__all__ = ["Conventions", "HandCode", "HandCodes", "TrialWindow", "collect"]
 
 READERS = {".eaf": elan.read_eaf, ".opf": datavyu.read_opf, ".vcx": peyecoder.read_vcx}
-SUFFIXES = {*READERS, *TABLE_SUFFIXES} - {".json"}
+SUFFIXES = {*READERS, *TABLE_SUFFIXES} - {*JSON_SUFFIXES}
 
 
-def match_hand_codes(
-    path: Path, windows: Iterable[TrialWindow], rule: Rule, conventions: Conventions
-) -> HandCodes:
-    """Return each coder's first look, in picture terms, for the study's windows that they coded.
-
-    `path` is a file or a folder of files. Continuous coding is reduced by the study's own rule,
-    so that the machine and the people answer the same question.
-    """
+def collect(path: Path, windows: Iterable[TrialWindow], conventions: Conventions) -> Collector:
+    """Match the codes in a file, or a folder of files, to the windows."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"There is no file {path}.")
-    into = Collector(windows, rule, conventions)
+    into = Collector(windows, conventions)
     if path.is_dir():
         files = [path / file.name for file in folder_members(path) if file.suffix in SUFFIXES]
     else:
@@ -37,7 +31,7 @@ def match_hand_codes(
     for file in files:
         Member.of(file).check_size()
         READERS.get(file.suffix.lower(), _read_text_or_table)(file, into)
-    return into.result(path)
+    return into
 
 
 def _read_text_or_table(path: Path, into: Collector) -> None:

@@ -1,30 +1,33 @@
-"""Gather hand codes from any reader, matched to the study's windows and in picture terms."""
+"""Gather hand codes from any reader, matched to trials and in picture terms."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from whichside.errors import InputError
 from whichside.formats.clip_names import locate_clips
-from whichside.formats.hand_codes.labels import SIDES, Conventions
-from whichside.formats.hand_codes.timeline import FirstLook, Span, Timeline
-from whichside.gaze.codes import Rule
-from whichside.sides import image_side
+from whichside.formats.hand_codes.labels import Conventions
+from whichside.formats.hand_codes.spans import Answer, Record, Span
+from whichside.formats.trial_tables import Trial
+from whichside.looks.rules import Question
+from whichside.looks.timeline import Timeline
+from whichside.sides import SCREEN_SIDES, image_side
 from whichside.tables.spellings import name_key
+from whichside.wording import shortlist
 
 DEFAULT_CODER = "lab"
-MAX_EXAMPLES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class TrialWindow:
-    """A trial to which hand codes may belong."""
+class TrialWindow(NamedTuple):
+    """A trial to which hand codes may belong. Trials on one stretch of video share a `segment`."""
 
+    segment: int
     clip: str
     start_ms: float | None
     end_ms: float | None
-    length_ms: float
+    question: Question
     participant: str
     task: str
     trial: str
@@ -41,6 +44,8 @@ class HandCode:
     end_ms: float | None
     look: str  # image_left, image_right, none or unusable
     onset_ms: float | None
+    timeline: Timeline | None = None
+    segment: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,7 @@ class HandCodes:
     notes: list[str]  # how the files were read, and what was left out
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """Where codes stand, and what the file itself says of its coder and viewpoint."""
 
     place: str
@@ -59,9 +63,7 @@ class Source:
 
 
 class Collector:
-    def __init__(
-        self, windows: Iterable[TrialWindow], rule: Rule, conventions: Conventions
-    ) -> None:
+    def __init__(self, windows: Iterable[TrialWindow], conventions: Conventions) -> None:
         self.conventions = conventions
         self.by_clip: dict[str, list[TrialWindow]] = defaultdict(list)
         self.by_participant: dict[str, list[TrialWindow]] = defaultdict(list)
@@ -69,11 +71,11 @@ class Collector:
             self.by_clip[row.clip].append(row)
             if row.participant:
                 self.by_participant[row.participant].append(row)
+        self.unplanned: dict[str, Trial] = {}  # described by a file and matching none, by clip
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for clip in self.by_clip:
             self._by_stem[_stem(clip)].append(clip)
-        self._rule = rule
-        self._codes: dict[tuple[object, ...], tuple[HandCode, str]] = {}
+        self._codes: dict[tuple[str, int], tuple[HandCode, str]] = {}
         self._coders: dict[str, str] = {}  # letter case makes no second coder
         self._remarks: dict[str, None] = {}
         self._omitted: dict[str, list[str]] = defaultdict(list)
@@ -85,26 +87,33 @@ class Collector:
             if clip := locate_clips([name], self._by_stem.get(_stem(name), ())).get(name):
                 return self.by_clip[clip]
         rows = self.by_participant.get(participant, [])
-        return rows if len({row.clip for row in rows}) == 1 else []
+        return rows if len({row.clip for row in rows}) == 1 and rows[0].clip else []
 
     def add_recording(self, rows: Sequence[TrialWindow], spans: Iterable[Span], at: Source) -> None:
-        """Take every window's first look from spans timed from the recording's start."""
-        timeline = Timeline(spans)
+        """Answer every window from spans timed from the recording's start."""
+        record = Record(spans)
         for row in rows:
-            self._add_window(row, timeline, row.start_ms or 0.0, at)
+            turned = record.labels.intersection(SCREEN_SIDES)
+            sides = {side: self._in_picture(side, row, at) for side in sorted(turned)}
+            if answer := record.answer(row.question, sides):
+                self.add(row, answer, at)
+            else:
+                place = f"{at.place} from {row.question.start_ms:g} ms"
+                self.omit("nothing is coded in the window", place)
 
     def add_trial(self, row: TrialWindow, spans: Iterable[Span], at: Source) -> None:
-        """Take one window's first look from spans timed from the window's start."""
-        self._add_window(row, Timeline(spans), 0.0, at)
+        """Answer one window from spans timed from its start."""
+        from_zero = Question(row.question.rule, 0.0, row.question.length_ms)
+        self.add_recording([row._replace(question=from_zero)], spans, at)
 
-    def add(self, row: TrialWindow, first: FirstLook, at: Source) -> None:
-        look = self._in_picture(first.look, row, at) if first.look in SIDES else first.look
+    def add(self, row: TrialWindow, answer: Answer, at: Source) -> None:
+        look = (
+            self._in_picture(answer.look, row, at) if answer.look in SCREEN_SIDES else answer.look
+        )
         coder = at.coder or self.conventions.coder or DEFAULT_CODER
         coder = self._coders.setdefault(name_key(coder), coder)
-        onset_ms = None if first.onset_ms is None else round(first.onset_ms, 1)
-        code = HandCode(coder, row.clip, row.start_ms, row.end_ms, look, onset_ms)
-        key = (coder, row.clip, row.start_ms, row.end_ms)
-        earlier, place = self._codes.setdefault(key, (code, at.place))
+        code = HandCode(coder, row.clip, row.start_ms, row.end_ms, look, *answer[1:], row.segment)
+        earlier, place = self._codes.setdefault((coder, row.segment), (code, at.place))
         if earlier.look != look:
             self.refuse(f"{place} and {at.place}: {coder!r} has two answers for {row.clip}")
 
@@ -121,35 +130,30 @@ class Collector:
         if self._problems:
             raise InputError.listing(f"The codes in {path.name} cannot be used.", self._problems)
         omissions = [
-            f"{len(places):,} left out, as {reason}: {'; '.join(places[:MAX_EXAMPLES])}"
-            + ("; ..." if len(places) > MAX_EXAMPLES else ".")
+            f"{len(places):,} left out, as {reason}: {shortlist(places, 3)}."
             for reason, places in self._omitted.items()
         ]
         if not self._codes:
             raise InputError.listing(f"{path.name} has no code for this study's clips.", omissions)
         return HandCodes([code for code, _ in self._codes.values()], [*self._remarks, *omissions])
 
-    def _add_window(self, row: TrialWindow, timeline: Timeline, from_ms: float, at: Source) -> None:
-        if first := timeline.first_look(from_ms, from_ms + row.length_ms, self._rule):
-            self.add(row, first, at)
-        else:
-            self.omit("nothing is coded in the window", f"{at.place} from {from_ms:g} ms")
+    def viewpoint(self, at: Source) -> str:
+        if viewpoint := at.viewpoint or self.conventions.left:
+            return viewpoint
+        raise InputError(
+            f"{at.place} says left or right, but not whose. Give --left picture if coders wrote "
+            "the side of the picture that the eyes moved to, or --left screen if they wrote the "
+            "side of the participant's screen."
+        )
 
     def _in_picture(self, side: str, row: TrialWindow, at: Source) -> str:
-        viewpoint = at.viewpoint or self.conventions.left
-        if viewpoint is None:
-            raise InputError(
-                f"{at.place} says {side!r}, but not whose {side}. Give --left picture if coders "
-                "wrote the side of the picture that the eyes moved to, or --left screen if they "
-                "wrote the side of the participant's screen."
-            )
-        if viewpoint == "picture":
+        if self.viewpoint(at) == "picture":
             return f"image_{side}"
         if row.mirrored is None:
             raise InputError(
                 f"{at.place} gives sides of the screen, but whether {row.clip} is mirrored is not "
-                "settled. Run whichside code again with --mirrored or --not-mirrored, or with "
-                "known_side trials that agree."
+                "settled. Declare it with --mirrored or --not-mirrored in code or import-codes, "
+                "or add known_side trials that agree."
             )
         return image_side(side, row.mirrored)
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import Collector
+from whichside.formats.hand_codes.spans import Span
 from whichside.formats.hand_codes.tiers import Tier, read_tiers
-from whichside.formats.hand_codes.timeline import Span
 from whichside.formats.members import zip_members
 from whichside.tables.spellings import MISSING
 from whichside.tables.values import place

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import Collector
+from whichside.formats.hand_codes.spans import Span
 from whichside.formats.hand_codes.tiers import Tier, read_tiers
-from whichside.formats.hand_codes.timeline import Span
 
 type Times = tuple[float, float]
 

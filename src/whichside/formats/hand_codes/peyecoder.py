@@ -6,14 +6,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.parsers.expat import ExpatError
 
 import pandas as pd
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import Collector, Source, TrialWindow
-from whichside.formats.hand_codes.timeline import Span
+from whichside.formats.hand_codes.labels import IGNORE, MAX_FPS
+from whichside.formats.hand_codes.spans import Span
+from whichside.formats.trial_tables import Trial
+from whichside.gaze.codes import MAX_WINDOW_MS
+from whichside.tables.keys import trial_key
 from whichside.tables.spellings import name_key
 from whichside.tables.values import place, to_levels, to_numbers
 
@@ -24,7 +28,15 @@ COLUMNS = (*LONG, *WIDE, "Inversion", "Condition")
 INVERSIONS = {"Trial Order": "picture", "Response": "screen"}
 TARGETS = {"L": ("left", "right"), "R": ("right", "left")}  # the target's side, and the other
 ELSEWHERE = {"0.5": "centre", "0,5": "centre", ".": "away", "-": "away"}
+OWN_FOLDER = "peyecoder/"  # opens the clip of a trial that is known from Peyecoder's files alone
 ALIGNMENT = "Peyecoder's trials were taken to have their critical onset at the window's start."
+
+
+class _Trial(NamedTuple):
+    participant: str
+    number: str
+    condition: str
+    target: str  # L or R, on the screen
 
 
 def read_long(table: pd.DataFrame, into: Collector) -> None:
@@ -33,11 +45,9 @@ def read_long(table: pd.DataFrame, into: Collector) -> None:
     times_ms, viewpoints = to_numbers(table, "Time Centered").tolist(), _viewpoints(table)
     responses = table["Response"].tolist()
     for rows in table.groupby(["Sub Num", "Trial Number"], sort=False).indices.values():
-        frames = [(times_ms[row], meanings.get(responses[row], "away")) for row in rows]
+        frames = [(times_ms[row], meanings.get(responses[row], "unseen")) for row in rows]
         at = Source(place(table, table.index[rows[0]]), viewpoint=viewpoints[rows[0]])
-        first = table.iloc[rows[0]]
-        trial = (first["Sub Num"], first["Trial Number"], first.get("Condition", ""))
-        _add_trial(*trial, _spans(frames, at), at, into)
+        _add_exported(table.iloc[rows[0]], frames, at, into)
 
 
 def read_wide(table: pd.DataFrame, into: Collector) -> None:
@@ -53,46 +63,63 @@ def read_wide(table: pd.DataFrame, into: Collector) -> None:
         if unknown := set(cells.values()) - meanings.keys():
             into.refuse(f"{at.place}: {min(unknown)[:60]!r} is not one of 1, 0, 0.5, . and -")
             continue
-        spans = _spans([(float(str(name)[1:]), meanings[cell]) for name, cell in cells.items()], at)
-        _add_trial(row["Sub Num"], row["Tr Num"], row.get("Condition", ""), spans, at, into)
+        frames = [(float(str(name)[1:]), meanings[cell]) for name, cell in cells.items()]
+        _add_exported(row, frames, at, into)
 
 
 def read_vcx(path: Path, into: Collector) -> None:
     try:
         subject = plistlib.loads(path.read_bytes(), fmt=plistlib.FMT_XML)["Subject"]
-        fps = float(subject.get("Framerate") or into.conventions.fps or 0)
-        if not fps > 0:
-            raise InputError(f"{path.name} does not state its video's frame rate. Give --fps.")
+        fps = _frame_rate(float(subject.get("Framerate") or 0), path.name, into)
         events = list(subject.get("Responses", {}).values())
-        trials = _event_spans(events, fps)
-        order = {
-            str(trial["Trial Number"]): (
-                str(trial.get("Condition", "")),
-                float(trial.get("Critical Onset") or 0),
-            )
-            for trial in subject.get("Trial Order") or ()
-        }
+        meanings = into.conventions.meanings((str(event["Type"]) for event in events), path.name)
+        trials = _event_spans(events, meanings, fps)
+        order = {str(trial["Trial Number"]): trial for trial in subject.get("Trial Order") or ()}
+        onsets_ms = {n: float(trial.get("Critical Onset") or 0) for n, trial in order.items()}
+        dropped = _dropped(subject, order)
     except InputError:
         raise
     except (ExpatError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{path.name} cannot be read as a Peyecoder file.") from None
+    for number in sorted(dropped & trials.keys()):
+        into.omit("the prescreener or the trial order drops it", f"{path.name}, trial {number}")
+        del trials[number]
     at = Source(path.name, str(subject.get("Coder", "")).strip(), viewpoint="picture")
     participant = str(subject.get("Number", "")).strip()
-    meanings = into.conventions.meanings((s.label for t in trials.values() for s in t), path.name)
-    trials = {n: [s._replace(label=meanings[s.label]) for s in t] for n, t in trials.items()}
     rows = into.recording([path.stem], participant)
     # iCoder's timecodes are burnt into the picture, and need not start with the recording.
-    if rows and not any("Timecode" in event for event in events):
+    if rows and not any("Timecode" in event for event in events) and not _is_own(rows[0]):
         into.add_recording(rows, [span for spans in trials.values() for span in spans], at)
         return
     for number, spans in trials.items():
-        condition, critical_ms = order.get(number, ("", 0.0))
-        zero_ms = spans[0].start_ms + critical_ms
+        planned, zero_ms = order.get(number, {}), spans[0].start_ms + onsets_ms.get(number, 0)
         spans = [Span(start - zero_ms, end - zero_ms, label) for start, end, label in spans]
-        _add_trial(participant, number, condition, spans, at, into)
+        facts = (str(planned.get(name, "")) for name in ("Condition", "Target Side"))
+        _add_trial(_Trial(participant, number, *facts), spans, at, into)
 
 
-def _event_spans(events: Sequence[Mapping[str, Any]], fps: float) -> dict[str, list[Span]]:
+def _frame_rate(stated: float, source: str, into: Collector) -> float:
+    """Peyecoder takes OpenCV's word for the rate, which is 1000 for a browser's recording."""
+    if fps := into.conventions.fps:
+        if stated and round(stated) != round(fps):
+            into.remark(f"Frames were timed at {fps:g} a second, not the {stated:.4g} stated.")
+        return fps
+    if not 1 <= stated <= MAX_FPS:
+        claim = f"claims {stated:.4g} frames a second" if stated else "states no frame rate"
+        raise InputError(f"{source} {claim}. Give its video's true rate with --fps.")
+    return stated
+
+
+def _dropped(subject: Mapping[str, Any], order: Mapping[str, Any]) -> set[str]:
+    """Return the trials that Peyecoder's exports leave out. Only the first prescreener counts."""
+    verdicts = subject.get("Pre-Screen Information", {}).get("Pre-Screen Array 0", {}).values()
+    unused = {n for n, trial in order.items() if str(trial.get("Used")).casefold() == "no"}
+    return unused | {str(verdict["Trial"]) for verdict in verdicts if verdict["Eliminate"]}
+
+
+def _event_spans(
+    events: Sequence[Mapping[str, Any]], meanings: Mapping[str, str], fps: float
+) -> dict[str, list[Span]]:
     """A response holds until its trial's next event. The last one only ends the trial."""
     changes = defaultdict(list)
     for event in events:
@@ -101,8 +128,10 @@ def _event_spans(events: Sequence[Mapping[str, Any]], fps: float) -> dict[str, l
             frame = seconds * round(fps) + int(clock["Frame"])
         else:
             frame = int(event["Frame"])
-        ended = event["Trial Status"] not in ("on", True)
-        changes[str(event["Trial"])].append((1000 * frame / fps, ended, str(event["Type"])))
+        ended, label = event["Trial Status"] not in ("on", True), meanings[str(event["Type"])]
+        earlier = changes[str(event["Trial"])]
+        if ended or label != IGNORE or not earlier:
+            earlier.append((1000 * frame / fps, ended, label))
     trials = {
         trial: [
             Span(start_ms, end_ms, label)
@@ -121,32 +150,58 @@ def _viewpoints(table: pd.DataFrame) -> list[str | None]:
     return to_levels(table, "Inversion", INVERSIONS).tolist()
 
 
-def _spans(frames: Sequence[tuple[float, str]], at: Source) -> list[Span]:
+def _add_exported(
+    row: "pd.Series[str]", frames: list[tuple[float, str]], at: Source, into: Collector
+) -> None:
     times_ms = sorted(time_ms for time_ms, _ in frames)
     steps_ms = [later - earlier for earlier, later in pairwise(times_ms)]
     if not all(step_ms > 0 for step_ms in steps_ms):
         raise InputError(f"{at.place}: this trial's times are repeated or missing.")
-    step_ms = min(steps_ms, default=1)
-    return [Span(time_ms, time_ms + step_ms, label) for time_ms, label in frames]
+    step_ms = min(steps_ms, default=1000 / 30)
+    if 1000 / step_ms > MAX_FPS:  # the trial's first frame, and the critical onset, are right
+        scale = 1000 / _frame_rate(1000 / step_ms, at.place, into) / step_ms
+        frames = [(times_ms[0] + (ms - times_ms[0]) * scale, label) for ms, label in frames]
+        step_ms *= scale
+    target = row.get("Target Side", "")[:1].upper()
+    if into.viewpoint(at) == "picture":
+        target = {"L": "R", "R": "L"}.get(target, "")
+    number = row["Trial Number" if "Trial Number" in row else "Tr Num"]
+    spans = [Span(time_ms, time_ms + step_ms, label) for time_ms, label in frames]
+    _add_trial(_Trial(row["Sub Num"], number, row.get("Condition", ""), target), spans, at, into)
 
 
-def _add_trial(
-    participant: str, number: str, condition: str, spans: list[Span], at: Source, into: Collector
-) -> None:
-    if row := _find_trial(into.by_participant.get(participant, []), number, condition):
+def _add_trial(trial: _Trial, spans: list[Span], at: Source, into: Collector) -> None:
+    if row := _find_trial(into.by_participant.get(trial.participant, []), trial):
         into.remark(ALIGNMENT)
         into.add_trial(row, spans, at)
-    else:
-        into.omit(
-            "no one trial of the study has that participant and trial number, or condition as task",
-            f"{at.place} (subject {participant}, trial {number})",
+        return
+    into.omit(
+        "no one trial of the study has that participant and trial number, or condition as task",
+        f"{at.place} (subject {trial.participant}, trial {trial.number})",
+    )
+    end_ms = min(max((span.end_ms for span in spans), default=0), MAX_WINDOW_MS)
+    if trial.participant and end_ms >= 200:
+        clip = _own_clip(trial.participant, trial.number)
+        side = TARGETS.get(trial.target[:1].upper(), [None])[0]
+        who = trial.participant, trial.condition or "task", trial.number
+        into.unplanned[clip] = Trial(
+            clip, 0, round(end_ms), *who, side, mirrored=False, analyse=bool(side), place=at.place
         )
 
 
-def _find_trial(rows: Sequence[TrialWindow], number: str, condition: str) -> TrialWindow | None:
+def _own_clip(participant: str, number: str) -> str:
+    return f"{OWN_FOLDER}{participant}/{trial_key(number)}"
+
+
+def _is_own(row: TrialWindow) -> bool:
+    """Whether the trial was made from Peyecoder's files, and so lies on no recording."""
+    return row.clip == _own_clip(row.participant, row.trial)
+
+
+def _find_trial(rows: Sequence[TrialWindow], trial: _Trial) -> TrialWindow | None:
     """Peyecoder numbers a whole session, so numbers that restart with each task cannot match."""
-    of_task = [row for row in rows if condition and name_key(row.task) == name_key(condition)]
-    numbers = [row.trial.lstrip("0") for row in rows]
-    if all(row.trial for row in rows) and len(set(numbers)) == len(rows):
-        of_task = [row for row in of_task or rows if row.trial.lstrip("0") == number.lstrip("0")]
+    task, number = name_key(trial.condition), trial_key(trial.number)
+    of_task = [row for row in rows if task and name_key(row.task) == task]
+    if all(row.trial for row in rows) and len({trial_key(row.trial) for row in rows}) == len(rows):
+        of_task = [row for row in of_task or rows if trial_key(row.trial) == number]
     return of_task[0] if len(of_task) == 1 else None

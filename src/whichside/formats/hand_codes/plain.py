@@ -8,7 +8,8 @@ import pandas as pd
 from whichside.errors import InputError
 from whichside.formats.clip_names import locate_clips
 from whichside.formats.hand_codes.collector import Collector, Source, TrialWindow
-from whichside.formats.hand_codes.timeline import FirstLook
+from whichside.formats.hand_codes.labels import IGNORE
+from whichside.formats.hand_codes.spans import Answer
 from whichside.tables.spellings import MISSING
 from whichside.tables.values import place, to_numbers
 
@@ -36,9 +37,9 @@ def read_plain(table: pd.DataFrame, into: Collector) -> None:
         table.index, table["clip"].tolist(), table["look"].tolist(), coders, *times, strict=True
     ):
         at, look = Source(place(table, number), coder), meanings.get(label)
-        if look is None:
-            into.omit("the look is empty", at.place)
-        elif look in ("centre", "away"):
+        if look in (None, IGNORE):
+            into.omit(f"the look is {'ignored' if look else 'empty'}", at.place)
+        elif look in ("centre", "away", "unseen"):
             into.refuse(f"{at.place}: {label!r} is no first look; add --label {label}=none or so")
         elif name not in clips:
             into.omit("the study has no such clip", f"{at.place} ({name[:80]})")
@@ -47,10 +48,12 @@ def read_plain(table: pd.DataFrame, into: Collector) -> None:
         elif len({(row.start_ms, row.end_ms) for row in rows}) > 1:
             needed = "start_ms" if math.isnan(start_ms) else "end_ms"
             into.refuse(f"{at.place}: {name} has several windows; give {needed}")
-        elif onset_ms < 0 or 0 < onset_ms < MIN_ONSET_MS or onset_ms > 2 * rows[0].length_ms:
+        elif (
+            onset_ms < 0 or 0 < onset_ms < MIN_ONSET_MS or onset_ms > 2 * rows[0].question.length_ms
+        ):
             into.refuse(f"{at.place}: onset_ms is {onset_ms:g}; give ms from the window's start")
         else:
-            into.add(rows[0], FirstLook(look, None if math.isnan(onset_ms) else onset_ms), at)
+            into.add(rows[0], Answer(str(look), None if math.isnan(onset_ms) else onset_ms), at)
 
 
 def _windows(rows: Sequence[TrialWindow], start_ms: float, end_ms: float) -> Sequence[TrialWindow]:

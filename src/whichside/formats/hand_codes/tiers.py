@@ -6,8 +6,9 @@ from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import Collector, Source
-from whichside.formats.hand_codes.labels import LOOKS, SIDES, Conventions
-from whichside.formats.hand_codes.timeline import Span
+from whichside.formats.hand_codes.labels import Conventions
+from whichside.formats.hand_codes.spans import Span
+from whichside.sides import IMAGE_SIDES, SCREEN_SIDES
 from whichside.tables.spellings import name_key
 
 
@@ -60,5 +61,5 @@ def _holds_looks(tier: Tier, conventions: Conventions) -> bool:
     meanings = set(map(conventions.meaning, {span.label for span in tier.spans}))
     about_design = any(word in tier.name.casefold() for word in ("target", "trial", "stim"))
     return not about_design and not meanings.isdisjoint(
-        (*SIDES, *LOOKS, "centre", "none", "unusable")
+        (*SCREEN_SIDES, *IMAGE_SIDES, "centre", "none", "unusable")
     )

@@ -122,6 +122,17 @@ def uncoded_segments(study: Study) -> set[int | None]:
     return {id_ for (id_,) in study.db.execute("SELECT segment FROM links WHERE track IS NULL")}
 
 
+def linked_clips(study: Study) -> dict[int, str]:
+    return dict(study.db.execute("SELECT trial_id, clip FROM links"))
+
+
+def count_early_ends(study: Study) -> int:
+    """Count the windows that have an end although their trials state none."""
+    query = """SELECT count(l.end_ms) FROM links l JOIN trials t ON t.id = trial_id
+               WHERE t.end_ms IS NULL"""
+    return study.db.execute(query).fetchone()[0]
+
+
 def clips_of(study: Study, segment: int) -> list[str]:
     """Return the clips of the trials that lie on a segment now."""
     rows = study.db.execute("SELECT DISTINCT clip FROM links WHERE segment = ?", (segment,))

@@ -8,6 +8,7 @@ from typing import Any
 
 from whichside.defaults import SEED
 from whichside.gaze.codes import Settings
+from whichside.sync.evidence import Search
 from whichside.tables.mapping import Mappings, Recode, Rename, Where
 
 
@@ -46,6 +47,7 @@ class StudySettings:
 
     coding = _Setting(Settings(), lambda stored: Settings(**stored))
     review = _Setting(Sampling(), lambda stored: Sampling(**stored))
+    sync = _Setting(Search(), Search._make)
     mirrored = _Setting[bool | None](None)
     count_returns = _Setting(False)
     allow_unmatched = _Setting(False)

@@ -2,36 +2,16 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable
+from dataclasses import fields
 from functools import cache
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
+from whichside.formats.trial_tables import Trial as Trial
 from whichside.study.store import Study
 
 type Origin = Literal["table", "folder", "service"]
-
-
-@dataclass(slots=True)
-class Trial:
-    """A row of the trials table. Sides are "left" or "right" on the participant's screen."""
-
-    clip: str
-    start_ms: float | None = None
-    end_ms: float | None = None
-    participant: str = ""
-    task: str = ""
-    trial: str = ""
-    target_side: str | None = None
-    mirrored: bool | None = None
-    known_side: str | None = None
-    analyse: bool = True
-    extra: Mapping[str, str] = field(default_factory=dict)
-    place: str = ""  # file and row, for messages
-    offset_ms: float | None = None
-    marker_ms: float | None = None
-    exclude: bool = False
 
 
 class Planned(NamedTuple):
@@ -44,6 +24,7 @@ class Planned(NamedTuple):
     end_ms: float | None
     offset_ms: float | None
     marker_ms: float | None
+    trial_end_ms: float | None
     participant: str
     task: str
     trial: str

@@ -21,6 +21,7 @@ CREATE TABLE trials (
     place TEXT NOT NULL,  -- file and row, for messages
     offset_ms REAL,
     marker_ms REAL,
+    trial_end_ms REAL,
     exclude INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX trials_by_participant ON trials (participant);

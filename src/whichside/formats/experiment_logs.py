@@ -2,25 +2,26 @@
 
 import re
 from collections.abc import Collection
+from itertools import filterfalse
 from pathlib import PurePath
 
-from whichside.study.inputs.fields import SIDES, spelled
 from whichside.tables.cells import Cells
+from whichside.tables.fields import SIDES, spelled
 from whichside.tables.keys import Key, key_of
 from whichside.tables.mapping import Mappings, united
 from whichside.tables.names import names_in
 from whichside.tables.spellings import is_missing
+from whichside.tables.units import in_milliseconds, is_jspsych, is_psychopy
 
 MARKERS = ("trial_type", "trial_index", "time_elapsed", "expName", "psychopyVersion")
 _PARTICIPANT_NAMES = ("participant_id", "subject", "subject_id", "subj", "pid", "id")
 _NO_ANSWER = frozenset({"none", "[]", "space", "return", "enter", "undefined"})
+_BARE_NAME = re.compile(r"recording_[^/\\]+_\d{4}-\d\d-\d\d_\d\dh\d\d\.\d\d\.\d+")
 _LISTED_KEY = re.compile(r"""['"]([^'"]*)['"]""")
 
 
 def is_log(cells: Cells) -> bool:
-    names = cells.columns
-    from_psychopy = "expName" in names or any(name.endswith(".thisN") for name in names)
-    return from_psychopy or ("trial_type" in names and "trial_index" in names)
+    return is_psychopy(cells) or is_jspsych(cells)
 
 
 def predictions(
@@ -44,16 +45,50 @@ def predictions(
     return _answer_rows(cells, tasks) if "task" in cells.columns else cells
 
 
-def recordings(cells: Cells) -> Cells:
-    """Return the rows that name a clip, as PsychoPy's camera does in `<component>.clip`."""
-    columns = dict(cells.columns)
-    if "clip" not in columns:
-        if not (cameras := [name for name in columns if name.endswith(".clip")]):
-            return cells
+def recordings(cells: Cells, written: Cells) -> Cells:
+    """Return the rows of trials and of markers, each with its clip.
+
+    `cells` are renamed already. A session's one recording is named once, or after the participant.
+    """
+    columns, size = dict(cells.columns), len(cells.rows)
+    cameras = [name for name in columns if name.endswith(".clip") and "clip" not in columns]
+    if cameras:
         columns = {name: texts for name, texts in columns.items() if name not in cameras}
-        columns["clip"] = united(cells, cameras)
-    filmed = [at for at, clip in enumerate(columns["clip"]) if not _is_blank(clip)]
-    return Cells(cells.source, cells.rows, columns).only(filmed)
+        columns["clip"] = _uploaded_names(united(cells, cameras), written)
+    timed = [columns[name] for name in ("start_ms", "marker_ms") if name in columns]
+    named = set(filterfalse(_is_blank, columns.get("clip", columns.get("participant", ()))))
+    if is_session := bool(timed) and len(named) == 1:
+        columns["clip"] = list(named) * size
+    if "clip" not in columns:
+        return cells
+    starts = [start for name in cameras if (start := f"{name[:-5]}.started") in columns]
+    if starts and "start_ms" in columns and not {"offset_ms", "marker_ms"} & columns.keys():
+        began = Cells(cells.source, cells.rows, {starts[0]: united(cells, starts)})
+        columns["offset_ms"] = _camera_offsets(columns, in_milliseconds(began, starts[0]))
+    rows = zip(columns["clip"], *timed, strict=True)
+    kept = [
+        at
+        for at, (clip, *times) in enumerate(rows)
+        if not _is_blank(clip) and not (is_session and all(map(_is_blank, times)))
+    ]
+    return Cells(cells.source, cells.rows, columns).only(kept)
+
+
+def _camera_offsets(columns: dict[str, list[str]], began_ms: list[str]) -> list[str]:
+    """PsychoPy logs a cue and its camera on one clock, so the camera's start is the offset."""
+    first = dict(reversed([(c, ms) for c, ms in zip(columns["clip"], began_ms, strict=True) if ms]))
+    return [f"{-float(first[clip]):.2f}" if clip in first else "" for clip in columns["clip"]]
+
+
+def _uploaded_names(clips: list[str], written: Cells) -> list[str]:
+    """Pavlovia logs a bare name, and stores the clip with the session's own name before it."""
+    session = [written.columns.get(name, ()) for name in ("participant", "expName", "date")]
+    if not all(session):
+        return clips
+    return [
+        "_".join([who or "PARTICIPANT", *rest, clip]) if _BARE_NAME.fullmatch(clip) else clip
+        for clip, who, *rest in zip(clips, *session, strict=True)
+    ]
 
 
 def _find_choices(cells: Cells, mappings: Mappings, notes: list[str]) -> None:

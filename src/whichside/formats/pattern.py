@@ -11,8 +11,8 @@ from pathlib import PurePosixPath
 
 from whichside.errors import InputError
 from whichside.gaze.codes import VIDEO_SUFFIXES
-from whichside.study.inputs.fields import SIDES
 from whichside.tables.cells import Cells
+from whichside.tables.fields import SIDES
 from whichside.tables.mapping import Mappings, field_name
 from whichside.tables.spellings import FLAGS
 

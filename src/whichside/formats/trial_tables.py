@@ -1,20 +1,19 @@
 """Read a trials table: who did what in each clip or window."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.gaze.codes import Settings, Window
-from whichside.study.inputs import experiment_logs
-from whichside.study.inputs.fields import Fields
-from whichside.study.inputs.wide import tasks_in_header, unpivot
-from whichside.study.store.trials import Trial
+from whichside.formats import experiment_logs, trial_times
 from whichside.tables.cells import Cells, read_cells
+from whichside.tables.fields import Fields
 from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.tables.sheets import table_files
 from whichside.tables.spellings import name_key
+from whichside.tables.wide import tasks_in_header, unpivot
 
-MIN_WINDOW_MS = 50.0  # no saccade fits in less, and a window in seconds is always shorter
 MIN_LIKENESS = 0.8  # one slip in a name of five letters
 
 # Columns whose absence would change results without a sign, and what else people call them.
@@ -22,10 +21,34 @@ _ALSO_CALLED = {
     "mirrored": ("mirror", "mirroring", "ismirrored", "notmirrored", "flip", "flipped"),
     "start_ms": ("start", "starts", "startsec", "starttime", "starttimems", "windowstart", "begin"),
     "end_ms": ("end", "ends", "endsec", "endtime", "endtimems", "windowend", "stop", "stopms"),
+    "offset_ms": ("offset", "syncoffset", "videooffset"),
+    "marker_ms": ("markertime", "markerstart", "synctime", "syncms", "beepms"),
     "known_side": ("known", "calibrationside"),
     "analyse": ("analysed", "analysis", "include"),
     "exclude": ("exclusion", "drop", "dropped", "omit", "discard"),
 }
+
+
+@dataclass(slots=True)
+class Trial:
+    """A row of the trials table. Sides are "left" or "right" on the participant's screen."""
+
+    clip: str
+    start_ms: float | None = None
+    end_ms: float | None = None
+    participant: str = ""
+    task: str = ""
+    trial: str = ""
+    target_side: str | None = None
+    mirrored: bool | None = None
+    known_side: str | None = None
+    analyse: bool = True
+    extra: Mapping[str, str] = field(default_factory=dict)
+    place: str = ""  # file and row, for messages
+    offset_ms: float | None = None
+    marker_ms: float | None = None
+    exclude: bool = False
+    trial_end_ms: float | None = None
 
 
 def read_trials(
@@ -65,10 +88,13 @@ def trials_in(
             extras or [{}] * len(cells.rows),
             places or cells.places(),
             *(fields.numbers("offset_ms"), fields.numbers("marker_ms")),
-            map(bool, fields.flags("exclude")),
+            *(map(bool, fields.flags("exclude")), fields.numbers("trial_end_ms")),
         )
     )
-    problems += [f"{trial.place}: {fault}" for trial in trials if (fault := _fault(trial))]
+    problems += [
+        f"{t.place}: clip is empty" for t in trials if not (t.clip or (t.participant and t.task))
+    ]
+    problems += trial_times.faults(trials, fields.notes)
     if problems:
         raise InputError.listing(f"{cells.source} cannot be read as trials:", problems)
     return trials
@@ -82,8 +108,8 @@ def _is_analysed(stated: bool | None, target_side: str | None, known_side: str |
 def _long_table(path: Path, mappings: Mappings) -> Cells:
     written = read_cells(path, optional=mappings.names_to_find("trials"))
     cells = mappings.rename(written, "trials")
-    if experiment_logs.is_log(written):
-        cells = experiment_logs.recordings(cells)
+    if is_log := experiment_logs.is_log(written):
+        cells = experiment_logs.recordings(trial_times.in_ms(cells), written)
     if "task" not in cells.columns and len(tasks := tasks_in_header(cells.columns)) > 1:
         long = unpivot(
             cells,
@@ -92,16 +118,19 @@ def _long_table(path: Path, mappings: Mappings) -> Cells:
             anchors=("clip", "target_side", "known_side", "start_ms"),
         )
         cells = long or cells
+    if not is_log:
+        cells = trial_times.in_ms(cells)
     _check_mapped_columns(written, cells, mappings)
     if "clip" not in cells.columns:
         raise written.lacks(["clip"], "Name the column of file names with --column YOURS=clip.")
     _check_misspelt_columns(cells, mappings)
-    return cells
+    return trial_times.without_marker_rows(cells)
 
 
 def _check_mapped_columns(written: Cells, cells: Cells, mappings: Mappings) -> None:
     for rename in mappings.renames("trials"):
-        if rename.ours in _ALSO_CALLED and rename.ours not in cells.columns:
+        ours = trial_times.IN_SECONDS.get(rename.ours, rename.ours)
+        if ours in _ALSO_CALLED and ours not in cells.columns:
             advice = f"It is named in {rename}; --column {rename.theirs}= drops that."
             raise written.lacks([rename.theirs], advice)
 
@@ -111,7 +140,7 @@ def _check_misspelt_columns(cells: Cells, mappings: Mappings) -> None:
     others = [name for name in cells.columns if name not in (*SHARED_FIELDS, *TRIAL_FIELDS)]
     doubts = [
         f"{name!r} looks like {ours!r}: if it is, give --column '{name}={ours}'"
-        f"{' (the unit must be milliseconds)' if ours.endswith('_ms') else ''}; "
+        f"{f' (or ={ours[:-2]}s for seconds)' if ours.endswith('_ms') else ''}; "
         f"if not, --column '{name}={name}'"
         for name in others
         for ours in _ALSO_CALLED
@@ -125,16 +154,3 @@ def _resembles(name: str, ours: str) -> bool:
     key = name_key(name[:40]).strip("?")
     likeness = SequenceMatcher(None, key, name_key(ours)).ratio()
     return key in _ALSO_CALLED[ours] or likeness >= MIN_LIKENESS
-
-
-def _fault(trial: Trial) -> str:
-    if not trial.clip and not (trial.participant and trial.task):
-        return "clip is empty"
-    if trial.start_ms is None and trial.end_ms is None:
-        return ""
-    if fault := Window(trial.start_ms, trial.end_ms).fault(Settings()):
-        return fault
-    if trial.end_ms is not None and trial.end_ms - (trial.start_ms or 0) < MIN_WINDOW_MS:
-        length = trial.end_ms - (trial.start_ms or 0)
-        return f"the window lasts {length:g} ms; give times in milliseconds, not seconds"
-    return ""

@@ -7,15 +7,15 @@ from operator import itemgetter
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.study.inputs import experiment_logs
-from whichside.study.inputs.fields import Fields
-from whichside.study.inputs.wide import unpivot
-from whichside.study.store.choices import Choice
+from whichside.formats import experiment_logs
+from whichside.scoring.join import Choice
+from whichside.scoring.trial_look import TrialLook
 from whichside.study.store.withdrawn import Withdrawn
-from whichside.study.trial_look import TrialLook
 from whichside.tables.cells import Cells, read_cells
+from whichside.tables.fields import Fields
 from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings
 from whichside.tables.sheets import table_files
+from whichside.tables.wide import unpivot
 
 _ANSWERS = ("choice", "on_target")
 _IF_SCORED = " (if 1 and 0 mean on and off target, give --column choice=on_target)"

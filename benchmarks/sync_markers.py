@@ -1,0 +1,123 @@
+"""How well sync markers are found, how seldom they are imagined, and what an hour costs.
+
+python benchmarks/sync_markers.py [accuracy] [nothing] [hour]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from measure import print_table, run
+from sync_sessions import beep, chime, lit, room, utterance, write_recording
+
+from whichside.sync.clock import fit_clock
+from whichside.sync.evidence import Search
+from whichside.sync.finding import find_marks
+
+FRAME_MS = 1000 / 30
+LOGGED_MS = 61_000.0
+STILL = [np.zeros((48, 64), np.uint8)] * 2
+FIND = """import sys, pathlib
+from whichside.sync.finding import Search, find_marks
+search = Search("sound", sys.argv[2]) if sys.argv[2:] else Search()
+print([round(mark.time_ms) for mark in find_marks(pathlib.Path(sys.argv[1]), search).marks])"""
+
+
+def some_beep(rng, lengths_ms=(200, 300, 500)):
+    return beep(rng.choice([440, 880, 1000, 2000]), rng.choice(lengths_ms), rng.random() < 0.2)
+
+
+def given(sound, folder):
+    return Search(
+        "sound", str(write_recording(folder / "marker.wav", sound / abs(sound).max() / 2))
+    )
+
+
+def session(kind, level, seed, folder):
+    """Return the error in ms at a trial 15 s after the first marker, or None if it is refused."""
+    rng = np.random.default_rng([seed, *kind.encode()])
+    offset_ms, drift = rng.uniform(-60_000, 60_000), rng.uniform(-0.002, 0.002) * ("two" in kind)
+    logged_ms = [LOGGED_MS, LOGGED_MS + 30_000][: 1 + ("two" in kind)]
+    true_ms = [LOGGED_MS + offset_ms + (ms - LOGGED_MS) * (1 + drift) for ms in logged_ms]
+    length_s, path = true_ms[-1] / 1000 + 8, folder / f"session.{('mp4', 'mkv')[seed % 2]}"
+    search = Search(near_ms=tuple(logged_ms))
+    if kind == "flash":
+        write_recording(path, None, lit(rng, length_s, [(true_ms[0], rng.choice([50, 100, 500]))]))
+    else:
+        sound = some_beep(rng, [100] if "100" in kind else (200, 300, 500))
+        if kind == "given sound":
+            search = given(sound := chime() if seed % 2 else utterance(rng), folder)
+        write_recording(path, room(rng, length_s, [(ms, sound) for ms in true_ms], level), STILL)
+    clock = fit_clock(logged_ms, find_marks(path, search))
+    due_ms = true_ms[0] + 15_000 * (1 + drift)
+    return None if clock.cause else abs(clock.recording_ms(LOGGED_MS + 15_000) - due_ms)
+
+
+def accuracy(folder):
+    rows = []
+    for kind, level, n in (
+        *(("beep", 0.1, 40), ("beep", 0.05, 40), ("100 ms beep", 0.1, 20)),
+        *(("two beeps, drift", 0.1, 20), ("given sound", 0.025, 20), ("flash", 0, 20)),
+    ):
+        errors_ms = [session(kind, level, seed, folder) for seed in range(n)]
+        found = [error for error in errors_ms if error is not None]
+        right = sum(error <= FRAME_MS for error in found)
+        over = f"{20 * np.log10(level / 0.05):+.0f}" if level else ""
+        rows.append((kind, over, n, right, n - len(found), len(found) - right, f"{max(found):.0f}"))
+    header = ("Marker", "dB over speech", "Sessions", "Within a frame", "Refused", "Wrong")
+    print_table((*header, "Worst error, ms"), rows)
+
+
+def nothing(folder):
+    claims = {"beep or flash": 0, "given sound": 0}
+    search = given(chime(), folder)
+    for seed in range(100):
+        rng, path = np.random.default_rng([seed, 1]), folder / f"none.{('mp4', 'mkv')[seed % 2]}"
+        write_recording(path, room(rng, 60), lit(rng, 60, [], fps=15), fps=15)
+        claims["beep or flash"] += bool(find_marks(path, Search()).marks)
+        claims["given sound"] += bool(find_marks(path, search).marks)
+    print_table(("Sought in 100 recordings without it", "Claimed"), claims.items())
+
+
+def hour(folder):
+    """Five minutes of talk, repeated, with a 640 x 480 picture and 48 kHz sound."""
+    rng, rows = np.random.default_rng(2), []
+    write_recording(folder / "talk.wav", room(rng, 300))
+    write_recording(folder / "marked.wav", room(rng, 300, [(2000, beep()), (5000, chime())], 0.1))
+    ffmpeg = ("ffmpeg", "-y", "-v", "error")
+    run(*ffmpeg, "-f", "lavfi", "-i", "testsrc2=s=640x480:d=10:r=30", "-crf", 32, folder / "p.mp4")
+    sought = {"beep": (), "given sound": (given(chime(), folder).sound,)}
+    for name, codec in (
+        ("aac.mp4", ("aac", "-aac_coder", "fast")),
+        ("opus.mkv", ("libopus", "-compression_level", 0)),
+    ):
+        for part in ("talk", "marked"):
+            options = ("-ar", 48_000, "-c:a", *codec, folder / f"{part}-{name}")
+            run(*ffmpeg, "-i", folder / f"{part}.wav", *options)
+        parts = ["marked", *["talk"] * 11]
+        (folder / "parts").write_text("".join(f"file {part}-{name}\n" for part in parts))
+        inputs = (
+            "-stream_loop",
+            359,
+            "-i",
+            folder / "p.mp4",
+            "-f",
+            "concat",
+            "-i",
+            folder / "parts",
+        )
+        run(*ffmpeg, *inputs, "-c", "copy", folder / name)
+        for kind, extra in sought.items():
+            cost = run(sys.executable, "-c", FIND, folder / name, *extra)
+            rows.append(
+                (name, kind, cost.stdout.strip(), f"{cost.cpu_s:.1f}", f"{cost.peak_mb:.0f}")
+            )
+    print_table(("An hour", "Marker", "Found at, ms", "CPU s", "Peak MB"), rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (hour, accuracy, nothing):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(scratch))

@@ -1,1 +1,0 @@
-"""How a lab describes its trials and choices: tables, patterns, mappings and logs."""

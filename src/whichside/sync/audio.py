@@ -1,0 +1,109 @@
+"""A file's sound as one channel at 16 kHz, in blocks, so that memory does not grow with it."""
+
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import batched, chain
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import av.filter
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from whichside.gaze.video import OPENING
+
+RATE_HZ = 16_000
+SAMPLES_PER_MS = RATE_HZ / 1000
+SOUND_FORMATS = "wav,mp3,flac,aiff,aac"
+
+type Samples = NDArray[np.float32]
+
+
+class Block(NamedTuple):
+    """Samples from `first` on. Events that start within `own` belong to no other block."""
+
+    first: int
+    samples: Samples
+    own: range
+
+
+class Audio:
+    """Raises `av.FFmpegError` or `OSError` for a file that cannot be opened."""
+
+    def __init__(self, path: Path, origin_ms: float = 0.0) -> None:
+        self._path, self._origin_ms = path, origin_ms
+        self._heard_ms, self._stamps_ms = array("d"), array("d")
+
+    def time_ms(self, sample: ArrayLike) -> NDArray[np.float64]:
+        """Place samples that have been read. Timestamps count, as recorders drop some sound."""
+        heard_ms = np.asarray(sample) / SAMPLES_PER_MS
+        starts_ms, stamps_ms = np.array(self._heard_ms), np.array(self._stamps_ms)
+        piece = np.maximum(np.searchsorted(starts_ms, heard_ms, "right") - 1, 0)
+        return np.asarray(stamps_ms[piece] + heard_ms - starts_ms[piece] - self._origin_ms)
+
+    def blocks(self, length: int, before: int, after: int) -> Iterator[Block]:
+        """Yield `length` samples at a time with their surroundings, which silence fills out."""
+        held, first, size = np.zeros(before, np.float32), -before, before + length + after
+        for piece in self.pieces():
+            held = np.concatenate([held, piece])
+            while len(held) >= size:
+                yield Block(first, held[:size], range(before, before + length))
+                held, first = held[length:], first + length
+        while len(held) > before:
+            own = range(before, min(before + length, len(held)))
+            yield Block(first, np.pad(held, (0, size - len(held))), own)
+            held, first = held[length:], first + length
+
+    def pieces(self) -> Iterator[Samples]:
+        frames = self._frames()
+        if (first := next(frames, None)) is None:
+            return
+        graph = av.filter.Graph()
+        graph.link_nodes(
+            graph.add_abuffer(
+                sample_rate=first.sample_rate,
+                format=first.format.name,
+                layout=first.layout.name,
+                time_base=first.time_base,
+            ),
+            graph.add("aformat", f"sample_fmts=flt:sample_rates={RATE_HZ}:channel_layouts=mono"),
+            graph.add("asetnsamples", f"n={RATE_HZ}:p=0"),
+            graph.add("abuffersink"),
+        ).configure()
+        for batch in batched(chain([first], frames, [None]), 200):
+            for frame in batch:
+                graph.push(frame)
+            with suppress(av.BlockingIOError, av.EOFError):
+                while isinstance(pulled := graph.pull(), av.AudioFrame):
+                    yield np.nan_to_num(pulled.to_ndarray()[0].astype(np.float32))
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        """Yield what can be decoded: a damaged packet is a gap, and a cut-off file just ends."""
+        formats = f"{OPENING['format_whitelist']},{SOUND_FORMATS}"
+        options = {"format_whitelist": formats, "protocol_whitelist": "file"}
+        with av.open(f"file:{self._path}", container_options=options) as container:
+            for stream in container.streams.video:
+                stream.discard = av.stream.Discard.all
+            if not container.streams.audio:
+                return
+            heard_ms = 0.0
+            with suppress(av.InvalidDataError, av.EOFError):
+                for packet in container.demux(container.streams.audio[0]):
+                    try:
+                        frames = packet.decode()
+                    except av.FFmpegError:
+                        continue
+                    for frame in frames:
+                        self._note(heard_ms, frame.time)
+                        heard_ms += 1000 * frame.samples / frame.sample_rate
+                        yield frame
+
+    def _note(self, heard_ms: float, stamp_s: float | None) -> None:
+        """Remember each frame at which the timestamps and the count of samples part."""
+        lead_ms = self._stamps_ms[-1] - self._heard_ms[-1] if self._stamps_ms else 0.0
+        stamp_ms = heard_ms + lead_ms if stamp_s is None else 1000 * stamp_s
+        if not self._stamps_ms or abs(stamp_ms - heard_ms - lead_ms) > 1:
+            self._heard_ms.append(heard_ms)
+            self._stamps_ms.append(stamp_ms)

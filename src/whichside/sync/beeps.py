@@ -1,0 +1,206 @@
+"""Find beeps of unknown pitch and length among speech and noise.
+
+A spectrogram proposes narrow peaks that start suddenly. One is a beep if its pitch wanders less
+than a voice's can, and if it is not one of a row of harmonics.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft
+
+from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, Block, Samples
+
+PITCH_HZ = (240.0, 7000.0)
+BEFORE, AFTER = RATE_HZ // 2, 3 * RATE_HZ  # the samples needed around an onset
+
+FRAME, HOP = 512, 256  # 32 ms tell a voice's harmonics apart
+LEAD_FRAMES, TAIL_FRAMES = 8, 4
+MIN_PEAK = 10.0  # in power, over the neighbouring pitches and over the moment before
+MIN_SHARE = 0.02  # of all the power at that moment
+SILENCE = 1e-4  # power in a bin; digital silence would make any rounding a sudden peak
+
+STEP = 32  # samples to each value of the tone's own band: 2 ms
+SMOOTHING = np.hanning(11) / 5  # leaves about 50 Hz either side of the pitch
+MIN_LENGTH_MS = 44.0
+SYLLABLE_MS = 88.0  # for less than this, one harmonic of a voice can be as steady as a beep
+LOW_HZ = 400.0  # below it, a voice's fundamental can outweigh all its other harmonics
+VOICE_HZ = (70.0, 650.0)  # from a man's to an infant's
+
+type Band = NDArray[np.complex128]
+
+
+class Shape(NamedTuple):
+    """How much a tone is like a beep. A perfect one has 1 for steadiness and rise, and else 0."""
+
+    steadiness: float
+    """The share of the power near its pitch that one fixed sinusoid explains."""
+    wander: float
+    """How far its phase strays in each cycle."""
+    rise: float
+    """The share of its amplitude that it gains in its first 20 ms."""
+    before: float
+    """The power near its pitch in the moment before, as a share of its own."""
+
+    def meets(self, limit: "Shape") -> bool:
+        return (
+            self.steadiness >= limit.steadiness
+            and self.wander <= limit.wander
+            and self.rise >= limit.rise
+            and self.before <= limit.before
+        )
+
+
+MASKED = Shape(0.6, 1e-3, 0.5, 1 / 4)
+LIMITS = (  # the least pitch and length, and the shape that no voice then takes
+    (0.0, 0.0, Shape(0.97, 4e-4, 0.7, 1 / 14)),
+    (LOW_HZ, 0.0, Shape(0.8, 4e-4, 0.7, 1 / 14)),
+    (LOW_HZ, 2 * SYLLABLE_MS, MASKED._replace(wander=2.5e-4)),
+)
+
+
+class Beep(NamedTuple):
+    sample: int
+    pitch_hz: float
+    length_ms: float
+    amplitude: float
+    is_clear: bool
+    """If not, speech masks it, and it counts only as the twin of a clear one."""
+
+    def resembles(self, other: "Beep") -> bool:
+        is_in_tune = abs(self.pitch_hz - other.pitch_hz) < 1 + 500 / other.length_ms
+        return is_in_tune and 0.7 < self.length_ms / other.length_ms < 1.4
+
+    def is_twin(self, other: "Beep") -> bool:
+        return self.resembles(other) and 0.6 < self.amplitude / other.amplitude < 1.6
+
+
+def beeps_in(block: Block) -> Iterator[Beep]:
+    """Yield the beeps that start in a block. A buzzy one comes once for each strong overtone."""
+    for start, pitch_hz, n_frames in _proposals(block):
+        first = start - LEAD_FRAMES * HOP
+        samples = block.samples[first : start + (n_frames + TAIL_FRAMES) * HOP]
+        if beep := _beep(samples, pitch_hz, n_frames):
+            yield beep._replace(sample=block.first + first + beep.sample)
+
+
+def distinct(beeps: Iterable[Beep]) -> list[Beep]:
+    """Return the clear beeps and their twins, without overtones and echoes."""
+    beeps = sorted(beeps)
+    kinds = list({(round(b.pitch_hz), b.length_ms // 8): b for b in beeps if b.is_clear}.values())
+    kept: list[Beep] = []
+    for beep in beeps:
+        if not (beep.is_clear or any(map(beep.is_twin, kinds))):
+            continue
+        gap_ms = (beep.sample - kept[-1].sample) / SAMPLES_PER_MS if kept else math.inf
+        if not kept or gap_ms > kept[-1].length_ms + 20:
+            kept.append(beep)
+        elif gap_ms < 20 and beep.amplitude > kept[-1].amplitude:
+            kept[-1] = beep
+    return kept
+
+
+def band_of(samples: Samples, pitch_hz: float) -> Band:
+    """Return the amplitude and phase at one pitch, for every `STEP` samples."""
+    steps = samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
+    turn = -2j * np.pi * pitch_hz / RATE_HZ
+    within, between = np.exp(turn * np.arange(STEP)), np.exp(turn * STEP * np.arange(len(steps)))
+    return np.asarray(steps @ within * between * 2 / STEP)
+
+
+def _proposals(block: Block) -> Iterator[tuple[int, float, int]]:
+    """Yield the first sample, rough pitch and number of frames of each sudden, level peak."""
+    frames = sliding_window_view(block.samples, FRAME)[::HOP]
+    spectrum = fft.rfft(frames * np.hanning(FRAME).astype(np.float32))
+    power = np.abs(spectrum) ** 2 + np.float32(SILENCE)
+    low, high = (round(hz * FRAME / RATE_HZ) for hz in PITCH_HZ)
+    first, stop = block.own.start // HOP, -(-block.own.stop // HOP)
+    now = power[first + 1 : stop + 1]
+    rows, bins = np.nonzero(now[:, low:high] > MIN_SHARE * now.sum(axis=1, keepdims=True))
+    rows, bins = rows + first, bins + low
+
+    def near(frames: int, bins_up: int = 0) -> Samples:
+        return np.asarray(power[rows + frames, bins + bins_up])
+
+    held = np.minimum.reduce([near(0), near(1), near(2)])
+    beside = np.minimum(near(1, -3) + near(1, -4), near(1, 3) + near(1, 4)) / 2
+    earlier = (near(-2) + near(-3) + near(-4)) / 3
+    fits = (near(1) >= near(1, -1)) & (near(1) > near(1, 1))
+    fits &= (held > MIN_PEAK * np.maximum(beside, earlier)) & (
+        held > np.maximum(near(1), near(2)) / 2
+    )
+    proposed = set(zip(rows[fits].tolist(), bins[fits].tolist(), strict=True))
+    for row, at in sorted(proposed):
+        if not any((row - 1, at + up) in proposed for up in (-1, 0, 1)):
+            course = power[row + 1 : row + AFTER // HOP - 2 * TAIL_FRAMES, at]
+            n_frames = 1 + int(np.argmax(np.append(course < course[0] / 8, True)))
+            yield row * HOP, at * RATE_HZ / FRAME, n_frames
+
+
+def _beep(samples: Samples, rough_hz: float, n_frames: int) -> Beep | None:
+    core = slice(*((LEAD_FRAMES + 1 + n) * HOP // STEP for n in (0, n_frames - 1)))
+    pitch_hz = rough_hz + _detuning_hz(band_of(samples, rough_hz)[core])
+    band = band_of(samples, pitch_hz)
+    tone = band[core].mean()
+    band /= tone  # so the tone is 1, and its absence 0
+    evidence = np.cumsum(np.append(0, band.real - 0.5))
+    middle = (core.start + core.stop) // 2
+    on, off = int(np.argmin(evidence[:middle])), middle + int(np.argmax(evidence[middle:]))
+    length_ms = (off - on) * STEP / SAMPLES_PER_MS
+    if length_ms < MIN_LENGTH_MS or on * STEP < 5 * HOP:
+        return None
+    if not (shape := _shape(band, on, off, pitch_hz)).meets(MASKED):
+        return None
+    share, harmonics = _company(samples[on * STEP : off * STEP], samples[: on * STEP], pitch_hz)
+    stands_out = share >= 0.8 or (length_ms >= SYLLABLE_MS and share * length_ms >= 15)
+    is_even = any(pitch_hz >= hz and length_ms >= ms and shape.meets(s) for hz, ms, s in LIMITS)
+    is_clear = is_even and stands_out and harmonics < (1 / 2 if pitch_hz >= LOW_HZ else 1 / 8)
+    beep = Beep(on * STEP, pitch_hz, length_ms, abs(tone), is_clear)
+    return beep if harmonics < 2 / 3 else None
+
+
+def _shape(band: Band, on: int, off: int, pitch_hz: float) -> Shape:
+    smooth = np.convolve(band, SMOOTHING, "same")
+    inner = smooth[on + 4 : off - 4]
+    steadiness = min(abs(inner.mean()) ** 2 / np.mean(abs(inner) ** 2), 1)
+    cycles = pitch_hz * (off - on) * STEP / RATE_HZ
+    return Shape(
+        steadiness,
+        wander=math.sqrt(1 - steadiness) / (2 * np.pi * cycles),
+        rise=abs(band[on + 2 : on + 10].mean()) - abs(band[on - 10 : on - 2].mean()),
+        before=np.mean(abs(smooth[on - 35 : on - 6]) ** 2),
+    )
+
+
+def _detuning_hz(band: Band) -> float:
+    size = 8 * fft.next_fast_len(len(band))
+    offsets_hz = fft.fftfreq(size, STEP / RATE_HZ)
+    strengths = abs(fft.fft(band, size)) * (abs(offsets_hz) < RATE_HZ / FRAME)
+    return float(offsets_hz[np.argmax(strengths)])
+
+
+def _company(during: Samples, before: Samples, pitch_hz: float) -> tuple[float, float]:
+    """Return the tone's share of the power, and that of its harmonic neighbours which began too.
+
+    The second is for the voice that fits best. A square wave's odd overtones do not count.
+    """
+    size = fft.next_fast_len(4 * len(during) + 4 * HOP)
+    now, earlier = _spectrum(during, size), _spectrum(before[-4 * HOP - 60 : -60], size)
+    pitch, width = pitch_hz * size / RATE_HZ, round(2.5 * size / len(during))
+    numbers = np.arange(math.ceil(pitch_hz / VOICE_HZ[1]), pitch_hz // VOICE_HZ[0] + 1)
+    steps = np.array([[-3], [-2], [-1], [1], [2], [3]])
+    counts = (numbers + steps > 0) & ((numbers > 1) | (steps % 2 == 1))
+    at = np.clip(np.rint(pitch + pitch / numbers * steps).astype(int), width, len(now) - width - 1)
+    is_peak = now[at] > 4 * np.maximum(now[at - width], now[at + width])
+    began = is_peak & (now[at] > 3 * earlier[at]) & (now[at] > now[round(pitch)] / 2000)
+    harmonics = (began & counts).sum(axis=0) / np.maximum(counts.sum(axis=0), 3)
+    share = now[round(pitch) - width : round(pitch) + width].sum() / now.sum()
+    return float(share), float(harmonics.max())
+
+
+def _spectrum(samples: Samples, size: int) -> NDArray[np.float64]:
+    return np.asarray(abs(fft.rfft(samples * np.hanning(len(samples)), size) / len(samples)) ** 2)

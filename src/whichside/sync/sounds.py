@@ -1,0 +1,126 @@
+"""Find a given sound, such as a stimulus's sound track, by correlating excerpts of it.
+
+Both sounds are whitened first, moment by moment, so that neither a loud voice nor the loudspeaker
+and the room have much say. Excerpts are short, since two sound cards never keep quite one pace.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft, ndimage
+
+from whichside.sync.audio import RATE_HZ, Block, Samples
+
+FRAME, HOP = 512, 256
+BAND = slice(5, 128)  # 150 to 4000 Hz, which any loudspeaker and microphone pass
+WHITENING_BINS = 31
+EXCERPT = 2 * RATE_HZ
+MAX_EXCERPTS = 3
+BLOCK = 1 << 19  # samples transformed at once
+LENGTH, BEFORE, AFTER = BLOCK - 160 * HOP, 8 * HOP, 152 * HOP
+POOL = 64  # samples to each score: 4 ms
+DECOY_HZ = 47.0  # the excerpt, thus out of tune, shows how well the room matches by chance
+
+MIN_SCORE = 9.0  # in standard deviations of a match with noise
+OVER_DECOY = 1.6
+RIVAL_SHARE = 0.6  # of the best match; a weaker one is a part of the sound, or its echo
+SAME_MATCH = 60  # scores, within which excerpts speak of one start
+
+
+class Excerpt(NamedTuple):
+    start: int
+    """Its first sample in the sound."""
+    spectrum: NDArray[np.complex64]
+
+
+class Match(NamedTuple):
+    sample: int
+    """Where the excerpt that matched best begins in the recording."""
+    lead: int
+    """The samples from the sound's start to that excerpt."""
+    score: float
+
+
+def excerpts_of(sound: Samples) -> list[Excerpt]:
+    """Take the opening and, of a long sound, loud stretches from the rest of it."""
+    opening = int(np.argmax(abs(sound) > 0.05 * abs(sound).max()))
+    starts = np.arange(opening, max(len(sound) - EXCERPT // 2, opening + 1), EXCERPT)
+    chosen = [opening]
+    for group in np.array_split(starts[1:], MAX_EXCERPTS - 1):
+        loudness = [np.median(abs(sound[start : start + EXCERPT])) for start in group]
+        chosen += [int(group[np.argmax(loudness)])] if any(loudness) else []
+    return [Excerpt(start, _template(sound[start : start + EXCERPT])) for start in chosen]
+
+
+class Matcher:
+    """Scores every start of each excerpt, block by block."""
+
+    def __init__(self, excerpts: Iterable[Excerpt]) -> None:
+        self._excerpts = list(excerpts)
+        self._scores: list[list[Samples]] = [[np.zeros(0, np.float32)] for _ in self._excerpts]
+        self._by_chance = [0.0 for _ in self._excerpts]
+
+    def add(self, block: Block) -> None:
+        heard = fft.rfft(_whitened(block.samples), BLOCK)[: BLOCK // 4]
+        own = slice(block.own.start // POOL, block.own.stop // POOL)
+        detuning = round(DECOY_HZ * BLOCK / RATE_HZ)
+        for at, (_, spectrum) in enumerate(self._excerpts):
+            self._scores[at].append(_scores(heard * spectrum)[own])
+            decoy = _scores(heard * np.roll(spectrum, detuning))[own]
+            self._by_chance[at] = max(self._by_chance[at], float(decoy.max(initial=0)))
+
+    def best_scores(self) -> Samples:
+        return np.asarray(np.max([np.concatenate(scores) for scores in self._scores], axis=0))
+
+    def matches(self) -> list[Match]:
+        """Return the best match and any that rival it, in order."""
+        groups: list[list[Match]] = []
+        for match in sorted(self._peaks(), key=lambda match: match.sample - match.lead):
+            last = groups[-1][-1] if groups else None
+            gap = match.sample - match.lead - (last.sample - last.lead) if last else np.inf
+            if gap > SAME_MATCH * POOL:
+                groups.append([])
+            groups[-1].append(match)
+        totals = [sum(match.score for match in group) for group in groups]
+        return [
+            min(group, key=lambda match: match.lead)._replace(score=total)
+            for group, total in zip(groups, totals, strict=True)
+            if total >= RIVAL_SHARE * max(totals)
+        ]
+
+    def _peaks(self) -> Iterable[Match]:
+        for excerpt, pieces, chance in zip(
+            self._excerpts, self._scores, self._by_chance, strict=True
+        ):
+            scores = np.concatenate(pieces)
+            is_peak = scores == ndimage.maximum_filter1d(scores, 2 * SAME_MATCH + 1)
+            for at in np.flatnonzero(is_peak & (scores > max(MIN_SCORE, OVER_DECOY * chance))):
+                yield Match(int(at) * POOL + POOL // 2, excerpt.start, float(scores[at]))
+
+
+def _template(excerpt: Samples) -> NDArray[np.complex64]:
+    """Only the excerpt's own quiet parts stay quiet, as the room will drown them."""
+    white = _whitened(np.pad(excerpt, (FRAME, 2 * FRAME)), floor_share=0.02)[FRAME:]
+    spectrum = fft.rfft(white / (np.linalg.norm(white) or 1), BLOCK)[: BLOCK // 4]
+    return np.asarray(spectrum.conj(), np.complex64)
+
+
+def _whitened(samples: Samples, floor_share: float = 0.0) -> Samples:
+    """Return the sound with about the same power at every moment and pitch of `BAND`."""
+    window = np.sin(np.pi * (np.arange(FRAME, dtype=np.float32) + 0.5) / FRAME)
+    spectra = fft.rfft(sliding_window_view(samples, FRAME)[::HOP] * window)
+    power = ndimage.uniform_filter1d(abs(spectra[:, BAND]) ** 2, WHITENING_BINS, axis=1)
+    white = np.zeros_like(spectra)
+    white[:, BAND] = spectra[:, BAND] / np.sqrt(abs(power) + floor_share * power.max() + 1e-6)
+    frames = fft.irfft(white) * window
+    halves = np.pad(frames[:, :HOP], ((0, 1), (0, 0))) + np.pad(frames[:, HOP:], ((1, 0), (0, 0)))
+    return np.asarray(halves.ravel() * np.float32(np.sqrt(HOP)))
+
+
+def _scores(product: NDArray[np.complex64]) -> Samples:
+    """Return the correlation's envelope, at its highest in each `POOL` samples."""
+    envelope = abs(fft.ifft(product)) / 2
+    return np.asarray(np.maximum.reduceat(envelope, np.arange(0, len(envelope), POOL // 4)))

@@ -1,0 +1,123 @@
+"""Markers are found to the frame among speech and noise, and nothing else passes for one."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.sync_sessions import beep, buzzed, chime, lit, room, write_recording
+from whichside.errors import InputError
+from whichside.sync.clock import AMBIGUOUS, NOT_FOUND, fit_clock
+from whichside.sync.evidence import Evidence, Mark, Search
+from whichside.sync.finding import find_marks, read_sound
+
+STILL = [np.zeros((48, 64), np.uint8)] * 2
+
+
+def heard(path, markers, search=None, seed=0, **options):
+    sound = room(np.random.default_rng(seed), 12, markers, level=0.1, espeak=False)
+    found = find_marks(write_recording(path, sound, STILL, **options), search or Search("beep"))
+    return [mark.time_ms for mark in found.marks]
+
+
+@pytest.mark.parametrize(
+    ("name", "sound"),
+    [
+        ("a.mp4", beep()),
+        ("a.mkv", beep(440, 500)),
+        ("a.mp4", beep(880, 300, square=True)),
+        ("a.mkv", beep(3000, 100)),
+    ],
+    ids=range(4),
+)
+def test_beeps_of_any_kind_are_timed(tmp_path, name, sound):
+    found = heard(tmp_path / name, [(1234, sound), (9876, sound)])
+    assert found == pytest.approx([1234, 9876], abs=10)
+
+
+def test_a_beep_is_on_the_players_clock_where_the_picture_starts_late(tmp_path):
+    found = heard(tmp_path / "a.mkv", [(3000, beep())], picture_from_ms=500)
+    assert found == pytest.approx([3000], abs=10)
+
+
+@pytest.mark.parametrize("kind", ["chime", "speech", "beep"])
+def test_a_given_sound_is_told_from_others(tmp_path, kind):
+    sound = {"chime": chime(), "speech": buzzed(np.random.default_rng(5)), "beep": beep()}[kind]
+    sound = np.pad(sound / abs(sound).max() / 2, (1600, 0))  # it opens with 100 ms of silence
+    search = Search("sound", str(write_recording(tmp_path / "marker.wav", sound)))
+    others = [(1000, beep(1500)), (9000, chime((700, 930, 520, 1180)))]
+    assert heard(tmp_path / "a.mp4", [(4321, sound), *others], search) == pytest.approx(
+        [4321], abs=10
+    )
+    assert heard(tmp_path / "b.mp4", others, search) == []
+
+
+def test_a_long_sound_is_placed_though_the_recording_missed_its_start(tmp_path):
+    sound = room(np.random.default_rng(9), 16, espeak=False)
+    search = Search("sound", str(write_recording(tmp_path / "stimulus.wav", sound)))
+    assert heard(tmp_path / "a.mp4", [(-4000, sound)], search) == pytest.approx([-4000], abs=10)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_talk_is_no_beep(tmp_path, seed):
+    assert heard(tmp_path / "a.mp4", [], seed=seed) == []
+
+
+@pytest.mark.parametrize("length_ms", [34, 100, 800])
+def test_a_flash_is_found_where_there_is_no_sound(tmp_path, length_ms):
+    pictures = lit(np.random.default_rng(0), 12, [(7010, length_ms)])
+    found = find_marks(write_recording(tmp_path / "a.mp4", None, pictures), Search())
+    assert (found.signal, [m.time_ms for m in found.marks]) == (
+        "flash",
+        [pytest.approx(7010, abs=17)],
+    )
+
+
+def test_movement_and_a_lamp_are_no_flash(tmp_path):
+    pictures = lit(np.random.default_rng(1), 20, [])
+    assert find_marks(write_recording(tmp_path / "a.mp4", None, pictures), Search()).marks == ()
+
+
+def test_files_that_cannot_be_searched_say_why(tmp_path):
+    (tmp_path / "a.mp4").write_text("no video")
+    assert "not a video" in find_marks(tmp_path / "a.mp4", Search()).fault
+    silent = write_recording(tmp_path / "b.mp4", None, STILL)
+    assert find_marks(silent, Search("beep")).fault == "it has no sound"
+    for path in (tmp_path / "a.mp4", silent, tmp_path / "absent.wav"):
+        with pytest.raises(InputError, match=path.name):
+            read_sound(path)
+
+
+def clock(logged_ms, found_ms):
+    return fit_clock(logged_ms, Evidence("beep", tuple(Mark(ms, "") for ms in found_ms)))
+
+
+@pytest.mark.parametrize(
+    ("logged_ms", "found_ms", "cause"),
+    [
+        ([5000], [], NOT_FOUND),
+        ([5000], [1000, 9000], AMBIGUOUS),
+        ([5000, 65_000], [1000], NOT_FOUND),
+        ([5000, 65_000], [1000, 50_000], NOT_FOUND),
+        ([0, 10_000, 20_000], [500, 10_500], AMBIGUOUS),  # the first was missed, or the last
+        ([0, 10_000], [500, 10_500, 20_500], AMBIGUOUS),
+    ],
+)
+def test_a_doubtful_match_is_refused(logged_ms, found_ms, cause):
+    assert clock(logged_ms, found_ms).cause == cause
+
+
+def test_stray_beeps_and_a_missed_one_do_not_mislead():
+    fitted = clock([0, 7000, 19_000, 40_000], [100, 2500, 9500, 30_000, 42_500])
+    assert fitted.pairs == ((0, 2500), (7000, 9500), (40_000, 42_500))
+
+
+@given(st.floats(-60_000, 60_000), st.floats(-0.01, 0.01), st.floats(0, 900_000))
+def test_two_markers_correct_offset_and_drift(offset_ms, drift, at_ms):
+    logged_ms = [61_000, 600_000]
+    fitted = clock(logged_ms, [offset_ms + ms * (1 + drift) for ms in logged_ms])
+    assert fitted.recording_ms(at_ms) == pytest.approx(offset_ms + at_ms * (1 + drift), abs=0.01)
+
+
+def test_the_jitter_of_two_close_markers_is_not_stretched_over_an_hour():
+    assert clock([0, 2000], [100, 2110]).recording_ms(3_600_000) == pytest.approx(3_600_100, abs=34)
