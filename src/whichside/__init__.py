@@ -26,6 +26,9 @@ _HOMES = {
     "export_r": "api.models",
     "simulate_power": "api.power",
     "analyse_timecourse": "api.looking",
+    "import_recordings": "formats.importing",
+    "import_codes": "study.hand_codes",
+    "show_alignment": "api.aligning",
 }
 __all__ = list(_HOMES)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
@@ -13,8 +14,8 @@ from whichside.errors import InputError
 
 # In the order of the work, which is the order of the help text.
 COMMANDS = (
-    *("demo", "serve", "import", "code", "trace", "review", "agreement", "merge", "status"),
-    *("exclude", "include", "withdraw", "stats", "tom", "report", "export", "models"),
+    *("demo", "serve", "import", "import-codes", "code", "trace", "review", "agreement", "merge"),
+    *("status", "exclude", "include", "withdraw", "stats", "tom", "report", "export", "models"),
 )
 GROUPS = {
     "stats": ("tests", "glmm", "lmm", "timecourse", "mixing", "power"),
@@ -34,7 +35,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
                 _register(group, member, f"whichside.cli.{name}.{member}")
             app.add_typer(group, name=name)
         else:
-            _register(app, name, f"whichside.cli.{'import_' if name == 'import' else name}")
+            _register(app, name, f"whichside.cli.{name.replace('-', '_')}{'_' * iskeyword(name)}")
     return app
 
 
