@@ -1,5 +1,6 @@
 """What holds for the command line as a whole, and for the manual that describes it."""
 
+import os
 import re
 import subprocess
 import sys
@@ -8,10 +9,11 @@ from pathlib import Path
 import pytest
 from folders import PROGRAM
 
-from docs.make_commands import PAGE, reference
+from docs import make_reference
 from whichside import __version__
 
 ROOT = Path(__file__).parents[2]
+COMMANDS = ROOT / "docs" / "commands.md"
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("samples/*.md")])
 
 
@@ -37,8 +39,31 @@ def test_the_shell_completes_commands_and_options(typed, offered):
     assert run.stdout.split() == [offered]
 
 
-def test_the_command_reference_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "run docs/make_commands.py"
+@pytest.mark.parametrize("page", make_reference.PAGES, ids=lambda page: page.name)
+def test_the_reference_is_current(page):
+    made = make_reference.PAGES[page]()
+    assert page.read_text(encoding="utf-8") == made, "run docs/make_reference.py"
+
+
+def test_importing_and_using_the_library_leaves_the_callers_process_alone(samples):
+    script = """
+import csv, gc, os, sys, cv2, numpy, scipy.linalg, threadpoolctl
+def state():
+    pools = {pool["filepath"]: pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+    collector = gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()
+    return pools, (collector, csv.field_size_limit(), cv2.getNumThreads())
+before = state()
+import whichside
+for name in whichside.__all__:
+    getattr(whichside, name)
+whichside.code_clip(sys.argv[1])
+whichside.fit_glmm("on_target ~ task + (1 | participant)", sys.argv[2])
+after = state()
+assert before[0].items() <= after[0].items() and before[1] == after[1], (before, after)
+"""
+    files = samples / "videos/P01_TB.mp4", samples / "belief_tracking_reconstructed.csv"
+    threaded = {**os.environ, "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script, *files], check=True, env=threaded)
 
 
 def test_the_version_is_the_same_everywhere(whichside):
@@ -56,7 +81,9 @@ def test_a_pages_links_and_options_exist(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), flags=re.M)
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
-    helps = dict(re.findall(r"^## (.*)\n\n```text\n((?s:.*?))```", PAGE.read_text("utf-8"), re.M))
+    helps = dict(
+        re.findall(r"^## (.*)\n\n```text\n((?s:.*?))```", COMMANDS.read_text("utf-8"), re.M)
+    )
     for name, shown in helps.items():
         for call in re.findall(rf"\bwhichside {name} ([^`\n#|]*)", text.replace("\\\n", "")):
             assert set(re.findall(r"(?<!\S)--[a-z-]+", call)) <= set(

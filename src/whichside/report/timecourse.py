@@ -125,6 +125,8 @@ def _span(span_ms: tuple[float, float]) -> str:
 
 def _trackloss(course: TimeCourse) -> str:
     loss = course.trackloss
+    if loss.max_trackloss == 1 and not loss.n_excluded:
+        return "No trial was dropped for time on neither side."
     return (
         f"{loss.n_excluded:,} of {apa.count(loss.n_trials, 'trial')} were dropped because the eyes "
         f"were on neither side for over {loss.max_trackloss:.0%} of the window, which left "
