@@ -65,9 +65,9 @@ def test_a_rerun_codes_only_what_is_new_or_changed(whichside, samples, videos, s
     assert stored_codes(study) == 3  # the replaced video's code stays as history
 
 
-def test_new_settings_code_afresh_and_are_remembered(whichside, videos, study):
+def test_new_settings_read_no_video_and_are_remembered(whichside, videos, study):
     whichside("code", videos, "--study", study)
-    assert "Coded 2" in whichside("code", videos, "--study", study, "--min-degrees", 30).stderr
+    assert "Coded 0" in whichside("code", videos, "--study", study, "--min-degrees", 30).stderr
     assert "Coded 0" in whichside("code", videos, "--study", study).stderr
     assert {row["look"] for row in gaze_by_clip(study).values()} == {"none"}
     assert "Coded 0" in whichside("code", videos, "--study", study, "--min-degrees", 4).stderr

@@ -46,18 +46,16 @@ def video_of(study: Study, segment: int) -> Path | None:
 
 def list_videos(study: Study, folder: Path) -> dict[str, Path]:
     """Return the videos in and below a folder, by clip name. They may all have been deleted."""
-    own_recordings, before = (study.folder / RECORDINGS).resolve(), video_folder(study)
-    if not folder.exists() and before and before.resolve() == folder.resolve():
-        return {}
-    if not folder.is_dir():
+    own_recordings, before = study.folder / RECORDINGS, video_folder(study)
+    is_known = folder.resolve() in (own_recordings.resolve(), before and before.resolve())
+    if not folder.is_dir() and (folder.exists() or not is_known):
         advice = " Give the folder that holds it." if folder.exists() else ""
         raise InputError(f"{folder} is not a folder of videos.{advice}")
-    videos = videos_in(folder, own_recordings)
-    if videos or folder.resolve() == own_recordings:
-        return videos
-    if before is None or any(path.exists() for path in video_paths(study).values()):
+    videos = videos_in(folder, own_recordings) if folder.exists() else {}
+    are_deleted = before and not any((before / clip).exists() for clip in footage.some_clips(study))
+    if not (videos or is_known or are_deleted):
         raise InputError(f"{folder} holds no videos ({', '.join(sorted(VIDEO_SUFFIXES))}).")
-    return {}
+    return videos
 
 
 def fingerprint(study: Study, videos: dict[str, Path], workers: Workers) -> dict[str, File]:

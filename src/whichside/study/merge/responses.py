@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 RESPONSES_FILE = "responses.csv"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Merged:
     """The responses by column, and what they were made from.
 
