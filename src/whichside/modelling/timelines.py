@@ -4,8 +4,7 @@ A record is a sequence of spans in order, each a start, an end and a place, with
 the window's start. Time that no span covers is unseen.
 """
 
-from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from whichside.looks.timeline import Timeline
 from whichside.modelling.agreement import (
     Agreement,
     OnsetDifferences,
@@ -73,10 +73,9 @@ class TimelineAgreement:
 
 def differing_stretches(records: Sequence[Spans]) -> list[tuple[float, float]]:
     """Return, as start and end, each stretch over which records differ for more than `SLACK_MS`."""
-    edges = sorted({time for spans in records for span in spans for time in span[:2]})
     stretches: list[tuple[float, float]] = []
-    for start_ms, end_ms in pairwise(edges):
-        if len({_place_at(spans, start_ms) for spans in records}) > 1:
+    for (start_ms, end_ms), places in _side_by_side(records):
+        if len(set(places)) > 1:
             goes_on = stretches and stretches[-1][1] == start_ms
             stretches.append((stretches.pop()[0] if goes_on else start_ms, end_ms))
     return [(start_ms, end_ms) for start_ms, end_ms in stretches if end_ms - start_ms > SLACK_MS]
@@ -97,18 +96,20 @@ def compare_timelines(trials: Sequence[CodedTwice]) -> TimelineAgreement:
     )
 
 
-def _place_at(spans: Spans, time_ms: float) -> Place:
-    index = bisect_right(spans, time_ms, key=lambda span: span[0]) - 1
-    return spans[index][2] if index >= 0 and time_ms < spans[index][1] else "unseen"
+def _side_by_side(
+    records: Sequence[Spans],
+) -> Iterator[tuple[tuple[float, float], tuple[Place, ...]]]:
+    """Yield each stretch in which no record changes, with every record's place in it."""
+    edges = sorted({time for spans in records for span in spans for time in span[:2]})
+    places = (Timeline.of(spans).places_at(edges[:-1]) for spans in records)
+    return zip(pairwise(edges), zip(*places, strict=True), strict=True)
 
 
 def _frame_table(trial: CodedTwice) -> NDArray[np.intp]:
     """Count frames by the two coders' places, reading each at the frame's middle."""
-    records = trial.first, trial.second
-    edges = sorted({time for spans in records for span in spans for time in span[:2]})
     table = np.zeros((len(PLACES), len(PLACES)), dtype=int)
-    for start_ms, end_ms in pairwise(edges):
-        row, column = (PLACES.index(_place_at(spans, start_ms)) for spans in records)
+    for (start_ms, end_ms), places in _side_by_side([trial.first, trial.second]):
+        row, column = map(PLACES.index, places)
         table[row, column] += _frames_before(end_ms) - _frames_before(start_ms)
     return table
 
