@@ -1,35 +1,51 @@
 """Time coder mode in headless Chromium, and `whichside agreement`.
 
-    python benchmarks/review.py [--clips 10000] [--answers 30] [--pause-s 0.7] [--videos FOLDER]
+    python benchmarks/review.py [--clips 10000] [--answers 20] [--pause-s 0.7]
 
-The study's clips are links to a few real videos, each with a window of its own so that it counts
-as another clip. Their machine codes are made up, 15% doubtful, since coding is not what is timed.
+The study's clips are links to one synthetic trial of 5 s, each with a window of its own so that it
+counts as another clip. All share one track, since tracking is not what is timed.
 """
 
 import argparse
-import csv
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from measure import ROOT, WHICHSIDE, print_table, run
 from playwright.sync_api import sync_playwright
 
-from whichside.gaze.codes import Code, Settings
+from whichside.formats.trial_tables import Trial
+from whichside.gaze.codes import CODER_VERSION, Window
+from whichside.gaze.tracking import track_windows
+from whichside.looks.timeline import Timeline
 from whichside.parallel import Workers
-from whichside.study import machine
-from whichside.study.inputs.plan import Trial
-from whichside.study.looks import write_gaze
+from whichside.scoring.verdicts import Answer
+from whichside.study.copies import refresh_files
+from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study
-from whichside.study.trials import link_trials, replace_plan
-from whichside.study.videos import fingerprint, list_videos, store_files
+from whichside.study.store.footage import stored_segments
+from whichside.study.store.human_codes import import_answers
+from whichside.study.store.tracks import store_tracks, untracked
+from whichside.study.videos import fingerprint, list_videos, take_in
+
+sys.path.append(str(ROOT))
+from samples.make import Look, Scene, write_clip
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
-STARTS = 3
+LENGTH_MS = 5000
+LOOKS = {
+    Look(700, -12): "ArrowLeft",
+    Look(1900, 12): "ArrowRight",
+    Look(3100, 0): "ArrowDown",
+    Look(4000, -12): "ArrowLeft",
+}
+FIRST_KEY_S, REACTION_S, CHECK_S = 1.5, 0.4, 2.0  # what the scripted coder takes
 
 # Times each key to the display frame that follows the first drawing of the next clip.
 STOPWATCH = """
@@ -47,85 +63,103 @@ CanvasRenderingContext2D.prototype.drawImage = function (...values) {
 """
 
 
-def build_study(root: Path, n_clips: int, sources: list[Path]) -> Path:
-    videos = root / "videos"
-    videos.mkdir()
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
+
+
+def build_study(root: Path, n_clips: int) -> Path:
+    film = write_clip(root / "trial.mp4", Scene(tuple(LOOKS), length_ms=LENGTH_MS))
+    track = track_windows(film, [Window(0, LENGTH_MS)])[0].to_bytes()
+    (videos := root / "videos").mkdir()
     trials = []
     for n in range(n_clips):
-        source = sources[n % len(sources)]
-        clip = videos / f"{n}{source.suffix}"
-        clip.symlink_to(source.resolve())
-        trials.append(Trial(clip.name, 0, 3000 - n / n_clips, f"P{n // 20}", "TB", str(n), "left"))
-    sure, doubtful = Code("image_left", 500, 0.99, "auto"), Code(None, None, None, "review")
-    with Study.open(root / "study", create=True) as study, study.transaction() as db:
-        files = fingerprint(study, list_videos(videos, study.folder), Workers(jobs=1))
-        store_files(study, videos, files)
-        replace_plan(study, trials)
-        link_trials(study)
-        machine.choose_method(study, Settings())
-        segments = [segment for (segment,) in db.execute("SELECT id FROM segments")]
-        codes = {segment: doubtful if segment % 20 < 3 else sure for segment in segments}
-        machine.store_codes(study, machine.method_key(study), codes)
-        write_gaze(study)
+        (videos / f"{n}.mp4").symlink_to(film)
+        trials.append(
+            Trial(f"{n}.mp4", 0, LENGTH_MS - n / n_clips, f"P{n // 20}", "TB", str(n), "left")
+        )
+    with Study.open(root / "study", create=True) as study:
+        with study.transaction():
+            take_in(study, videos, fingerprint(study, list_videos(study, videos), Workers(jobs=1)))
+            replace_plan(study, trials)
+            link_trials(study)
+            todo = untracked(study, CODER_VERSION, retry=False)
+            tracks = {(each.start_ms, each.end_ms): track for each in todo}
+            store_tracks(study, todo[0].content, "largest", CODER_VERSION, tracks)
+        refresh_files(study)
     return root / "study"
 
 
-def sitting(page, study: Path, n_answers: int, pause_s: float) -> tuple[float, list[float], float]:
-    """Return seconds to the first clip, ms from each key to the next, and the server's peak MB."""
-    started = time.perf_counter()
-    command = [WHICHSIDE, "review", study, "--coder", "timer", "--no-browser"]
+@contextmanager
+def sitting(page, study: Path, *options: str):
+    """Yield the server's process once the first clip shows."""
+    command = [WHICHSIDE, "review", study, "--coder", "timer", "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             page.goto(re.search(r"http\S+", server.stdout.readline().decode())[0])
             page.wait_for_function("() => delays.length === 1")
-            first_s = time.perf_counter() - started
-            for n in range(n_answers):
-                time.sleep(pause_s)
-                page.keyboard.press("ArrowLeft")
-                page.wait_for_function("(n) => delays.length === n", arg=n + 2)
-            delays_ms = page.evaluate("delays.slice(1)")
-            status = Path(f"/proc/{server.pid}/status").read_text()
+            yield server
             page.goto("about:blank")
         finally:
             server.terminate()
-    return first_s, delays_ms, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+
+
+def time_first_looks(page, study: Path, n_answers: int, pause_s: float) -> dict[str, str]:
+    started = time.perf_counter()
+    with sitting(page, study) as server:
+        first_s = time.perf_counter() - started
+        for n in range(n_answers):
+            time.sleep(pause_s)
+            page.keyboard.press("ArrowLeft")
+            page.wait_for_function("(n) => delays.length === n", arg=n + 2)
+        delays_ms = page.evaluate("delays.slice(1)")
+        peak_kb = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+    return {
+        "Command to first clip, s": f"{first_s:.2f}",
+        "Key to next clip, median ms": f"{np.median(delays_ms):.0f}",
+        "Worst, ms": f"{max(delays_ms):.0f}",
+        "Server's peak, MB": f"{int(peak_kb) / 1024:.0f}",
+    }
+
+
+def time_a_time_course(page, study: Path) -> float:
+    """Return the seconds from one clip to the next, for a coder who keeps up at half speed."""
+    with sitting(page, study, "--time-course"):
+        shown = time.perf_counter()
+        keys_s = {FIRST_KEY_S + look.at_ms / 500 + REACTION_S: key for look, key in LOOKS.items()}
+        end_s = FIRST_KEY_S + LENGTH_MS / 500 + CHECK_S
+        for at_s, key in {FIRST_KEY_S: "ArrowDown", **keys_s, end_s: "Enter"}.items():
+            time.sleep(max(0, shown + at_s - time.perf_counter()))
+            page.keyboard.press(key)
+        page.wait_for_function("() => delays.length === 2")
+        return time.perf_counter() - shown
 
 
 def time_agreement(study: Path) -> float:
-    """Compare the machine with two coders' hand codes of every clip."""
-    with (study / "gaze.csv").open() as gaze, (study / "hand.csv").open("w") as hand:
-        hand.write("clip,coder,look\n")
-        for row in csv.DictReader(gaze):
-            hand.write(f"{row['clip']},first,image_left\n{row['clip']},second,image_right\n")
-    return run(WHICHSIDE, "agreement", study, "--codes", study / "hand.csv").wall_s
+    """Compare the machine with two coders' timelines of every clip, in CPU seconds."""
+    with Study.open(study) as opened:
+        for coder, ms in (("first", 700), ("second", 760)):
+            spans = [(0, ms, "centre"), (ms, 1900, "image_left"), (1900, 4999, "image_right")]
+            answer = Answer(timeline=Timeline.of(spans))
+            import_answers(opened, coder, dict.fromkeys(stored_segments(opened), answer))
+    return run(WHICHSIDE, "agreement", study).cpu_s
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=10_000)
-    parser.add_argument("--answers", type=int, default=30)
+    parser.add_argument("--answers", type=int, default=20)
     parser.add_argument("--pause-s", type=float, default=0.7)
-    parser.add_argument("--videos", type=Path, default=ROOT / "samples" / "videos")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as root, sync_playwright() as playwright:
-        study = build_study(Path(root), options.clips, sorted(options.videos.iterdir()))
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=FLAGS.split()
-        )
-        page = browser.new_page()
+        study = build_study(Path(root), options.clips)
+        page = launch(playwright).new_page()
         page.add_init_script(STOPWATCH)
-        firsts_s = [sitting(page, study, 0, 0)[0] for _ in range(STARTS - 1)]
-        first_s, delays_ms, peak_mb = sitting(page, study, options.answers, options.pause_s)
-        browser.close()
-        agreement_s = time_agreement(study)
-    figures = {
-        "Clips": f"{options.clips:,}",
-        "Command to first clip, s": f"{np.median([*firsts_s, first_s]):.2f}",
-        "Key to next clip, median ms": f"{np.median(delays_ms):.0f}",
-        "Worst, ms": f"{max(delays_ms):.0f}",
-        "Server's peak, MB": f"{peak_mb:.0f}",
-        "`agreement --codes`, s": f"{agreement_s:.2f}",
-    }
+        figures = {
+            "Clips": f"{options.clips:,}",
+            **time_first_looks(page, study, options.answers, options.pause_s),
+            "A 5 s time course, s": f"{time_a_time_course(page, study):.1f}",
+            "`agreement`, CPU s": f"{time_agreement(study):.2f}",
+        }
     print_table(list(figures), [list(figures.values())])
 
 

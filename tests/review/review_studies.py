@@ -10,12 +10,16 @@ import av
 import cv2
 import numpy as np
 
+from whichside.formats.trial_tables import Trial
+from whichside.gaze.codes import CODER_VERSION
 from whichside.looks.first_look import FirstLook
+from whichside.looks.timeline import Timeline
 from whichside.parallel import Workers
 from whichside.study.copies import refresh_files
 from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study
-from whichside.study.store.trials import Trial
+from whichside.study.store.human_codes import add_code
+from whichside.study.store.tracks import store_tracks, untracked
 from whichside.study.videos import fingerprint, list_videos, take_in
 
 LEFT, RIGHT = "image_left", "image_right"
@@ -47,12 +51,37 @@ def plant_study(root, codes, **fields):
             take_in(study, videos, fingerprint(study, list_videos(study, videos), Workers(jobs=1)))
             replace_plan(study, trials)
             link_trials(study)
+            known = segments(study)
             db.executemany(
                 "INSERT INTO former_codes VALUES (?, 'lages-2016', NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [(segment, *astuple(codes[clip])) for clip, segment in segments(study).items()],
+                [(known[clip], *astuple(code)) for clip, code in codes.items()],
             )
         refresh_files(study)
     return root / "study"
+
+
+def plant_tracks(root, tracks, **fields):
+    """Make a study whose clips have the given tracks, from which the machine judges them."""
+    folder = plant_study(root, dict.fromkeys(tracks, doubtful()), **fields)
+    with Study.open(folder) as study:
+        for todo in untracked(study, CODER_VERSION, retry=False):
+            track = {(todo.start_ms, todo.end_ms): tracks[todo.clip].to_bytes()}
+            store_tracks(study, todo.content, "largest", CODER_VERSION, track)
+        refresh_files(study)
+    return folder
+
+
+def timeline(*changes, end_ms=3000):
+    """`timeline("centre", 500, LEFT)` is at the centre until 500 ms, and then on the left."""
+    edges = pairwise([0, *changes[1::2], end_ms])
+    return Timeline.of((*edge, place) for edge, place in zip(edges, changes[::2], strict=True))
+
+
+def give(folder, coder, answers, **kind):
+    with Study.open(folder) as study, study.transaction():
+        known = segments(study)
+        for clip, answer in answers.items():
+            add_code(study, known[clip], coder, answer, **kind)
 
 
 def segments(study):
@@ -68,8 +97,7 @@ def stored_rows(folder):
     """Return every row that people have added, oldest first, with its clip."""
     with Study.open(folder) as study:
         rows = study.db.execute(
-            """SELECT clip, h.*, ending = 'centre' AS returned
-               FROM human_codes h JOIN links USING (segment) ORDER BY h.id"""
+            "SELECT clip, h.* FROM human_codes h JOIN links USING (segment) ORDER BY h.id"
         )
         return [dict(zip((c[0] for c in rows.description), row, strict=True)) for row in rows]
 

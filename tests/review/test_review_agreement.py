@@ -6,21 +6,26 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from review.review_studies import LEFT, RIGHT, doubtful, gaze_rows, plant_study, segments, sure
+from looks.planted_tracks import planted_track
+from review.review_studies import (
+    LEFT,
+    RIGHT,
+    doubtful,
+    gaze_rows,
+    give,
+    plant_study,
+    plant_tracks,
+    sure,
+    timeline,
+)
 
+from whichside.api.agreement import coder_agreement
 from whichside.looks.first_look import FirstLook
 from whichside.modelling.agreement import measure_agreement
 from whichside.modelling.intervals import exact_limits
+from whichside.scoring.verdicts import Answer
 from whichside.study.review.queue import Assignment, Queue, ReviewQueue
 from whichside.study.store import Study
-from whichside.study.store.human_codes import Answer, add_code
-
-
-def give(folder, coder, answers, **kind):
-    with Study.open(folder) as study, study.transaction():
-        known = segments(study)
-        for clip, answer in answers.items():
-            add_code(study, known[clip], coder, answer, **kind)
 
 
 def review(folder, answer_to, queue=Queue.DOUBTFUL):
@@ -218,10 +223,91 @@ def test_the_export_holds_every_row_and_no_formula(small_study, tmp_path, whichs
         rows = [(row["clip"], row["look"], row["note"]) for row in csv.DictReader(file)]
     assert rows == [("P0_TB.mp4", LEFT, "'=1+1"), ("P0_TB.mp4", "", "")]
     assert whichside("agreement", small_study, "--export", tmp_path / "all.csv").exit_code == 0
-    assert whichside("agreement", small_study, "--export", small_study / "gaze.csv").exit_code == 2
+    for own in ("gaze.csv", "study.sqlite"):
+        refused = whichside("agreement", small_study, "--export", small_study / own, "--overwrite")
+        assert "the study's own files" in refused.stderr
+
+
+def test_the_export_replaces_a_persons_file_only_if_told_to(small_study, tmp_path, whichside):
+    file = tmp_path / "all.csv"
+    whichside("agreement", small_study, "--export", file)
+    file.write_text(annotated := file.read_text() + "my own remark")
+    assert whichside("agreement", small_study, "--export", file).exit_code == 2
+    assert file.read_text() == annotated
+    assert whichside("agreement", small_study, "--export", file, "--overwrite").exit_code == 0
+    assert "remark" not in file.read_text()
 
 
 def test_the_figure_is_saved(small_study, tmp_path, whichside):
     file = hand_codes(tmp_path / "codes.csv", [LEFT, RIGHT] * 5)
     whichside("agreement", small_study, "--codes", file, "--figures", tmp_path)
     assert "<svg" in (tmp_path / "agreement.svg").read_text()
+
+
+def test_the_audit_judges_the_value_and_not_only_the_direction(tmp_path, whichside):
+    returned = FirstLook(LEFT, 400, 0.99, "auto", start=RIGHT, landing="centre")
+    cases = {
+        "P_invented.mp4": (sure(LEFT), Answer(LEFT, ending="within")),
+        "P_dropped.mp4": (returned, Answer(LEFT)),
+        "P_opposite.mp4": (sure(LEFT), Answer(RIGHT)),
+        "P_empty.mp4": (returned, Answer("none")),
+        "P_slip.mp4": (sure(RIGHT), Answer(LEFT)),
+    }
+    folder = plant_study(tmp_path, {clip: code for clip, (code, _) in cases.items()})
+    give(folder, "Anna", {clip: answer for clip, (_, answer) in cases.items()})
+    give(folder, "Ben", {"P_slip.mp4": Answer(RIGHT)}, adjudication=True)
+    result = coder_agreement(folder)
+    audit, (pair,) = result.audit, result.pairs
+    assert (audit.n, audit.errors, audit.errors_before_adjudication) == (5, 3, 4)
+    assert (audit.wrong_side, audit.invented, audit.dropped) == (1, 1, 1)
+    assert (pair.overall.agreement, pair.values.agreement) == (0.4, 0.2)
+    assert "--adjudicate" in whichside("agreement", folder).stderr
+
+
+@pytest.fixture
+def tracked_study(tmp_path):
+    tracks = {f"P_{n}.mp4": planted_track([(500, -12), (1000 + 500 * n, 12)]) for n in range(4)}
+    return plant_tracks(tmp_path, tracks, target_side="left", mirrored=True)
+
+
+def switching(late_ms=0):
+    return {
+        f"P_{n}.mp4": Answer(
+            timeline=timeline("centre", 500, LEFT, 1000 + 500 * n + late_ms, RIGHT)
+        )
+        for n in range(4)
+    }
+
+
+def test_a_file_of_timelines_is_compared_frame_by_frame(tracked_study, tmp_path):
+    slots = [f'<TIME_SLOT TIME_SLOT_ID="t{ms}" TIME_VALUE="{ms}"/>' for ms in (0, 500, 3000)]
+    spans = [
+        f'<ANNOTATION><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="t{start}" TIME_SLOT_REF2="t{end}">'
+        f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"
+        for start, end, label in ((0, 500, "centre"), (500, 3000, "left"))
+    ]
+    (file := tmp_path / "P_0.eaf").write_text(
+        f"<ANNOTATION_DOCUMENT><TIME_ORDER>{''.join(slots)}</TIME_ORDER>"
+        f'<TIER TIER_ID="looks">{"".join(spans)}</TIER></ANNOTATION_DOCUMENT>'
+    )
+    result = coder_agreement(tracked_study, file, left="picture", coder="Anna")
+    assert result.timeline_pairs["machine", "Anna"].frames.agreement == 30 / 90
+
+
+def test_timelines_are_compared_between_machine_coders_and_imports(tracked_study, whichside):
+    give(tracked_study, "Anna", switching())
+    give(tracked_study, "Ben", switching(late_ms=200), imported=True)
+    run = whichside("agreement", tracked_study, "--json")
+    found = {tuple(pair["coders"]): pair for pair in run.json["timelines"]["pairs"]}
+    assert list(found) == [("machine", "Anna"), ("machine", "Ben"), ("Anna", "Ben")]
+    assert found["machine", "Anna"]["frames"]["agreement"] == 1
+    people = found["Anna", "Ben"]
+    assert (people["frames"]["n"], people["frames"]["agreement"]) == (360, 336 / 360)
+    assert people["switches"]["onsets"]["mean_ms"] == 100
+    assert people["proportions"]["mean_absolute_difference"] == pytest.approx(0.08)
+    assert run.json["timelines"]["n_disputed"] == run.json["timelines"]["audit"]["n_drawn"] == 4
+    assert pairs(run)["machine", "Ben"]["agreement"] == 1
+    assert "--time-course --adjudicate" in run.stderr
+    text = " ".join(whichside("agreement", tracked_study).stdout.split())
+    assert "Coders Anna and Ben agreed on where the eyes were in 93.3% of 360 frames" in text
+    assert "100.0% matched, and 50.0% of these lay within one frame" in text

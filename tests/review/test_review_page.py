@@ -6,6 +6,7 @@ import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from review.coder_pages import SMALL_WINDOW, press, settled, write_note
 from review.review_studies import (
     LEFT,
     RIGHT,
@@ -18,11 +19,8 @@ from review.review_studies import (
 )
 
 from whichside.study.store import Study
-from whichside.study.withdrawal.purge import withdraw
-from whichside.web.app import create_app
-from whichside.web.coder.routes import coder_router
+from whichside.study.withdrawal.erasing import withdraw
 
-SMALL_WINDOW = {"width": 800, "height": 560}  # drawing without a graphics card is costly
 CODES = {
     "zebulon_falsebelief.mp4": doubtful(LEFT, "two faces"),
     "quentin_ignorance.mp4": doubtful(None, "cut off"),
@@ -37,45 +35,6 @@ def folder(tmp_path, samples):
     for clip, sample in zip(CODES, ["P10_IG", "P08_CL", "P01_FB", "P01_TB"], strict=True):
         shutil.copy(samples / "videos" / f"{sample}.mp4", tmp_path / "videos" / clip)
     return plant_study(tmp_path, CODES, target_side="left")
-
-
-@pytest.fixture
-def site(folder, serve_app):
-    """Coder mode as part of a larger site, where it asks who is coding."""
-
-    def build(access):
-        app = create_app(access)
-        app.include_router(coder_router(folder))
-        return app
-
-    return serve_app(build)
-
-
-@pytest.fixture
-def visit(open_page):
-    return lambda link: settled(open_page(link, viewport=SMALL_WINDOW))
-
-
-@pytest.fixture
-def sit_down(site, visit):
-    return lambda query: visit(f"{site.link('/coder/')}&{query}")
-
-
-def settled(page):
-    page.wait_for_selector("#app:not([data-state=loading])")
-    return page
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settled(page)
-
-
-def write_note(page, text):
-    press(page, "n")
-    page.keyboard.type(text)
-    press(page, "Enter")
 
 
 def looks(folder, coder="Anna"):
@@ -214,9 +173,10 @@ def test_two_coders_at_once_and_then_an_adjudicator(
     expect(ben.locator("#who")).to_have_text("Coding as <i>Ben</i>")
     write_note(ben, note)
     for key in ("ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
-        anna.keyboard.press("ArrowLeft")
+        press(anna, "ArrowLeft")
         press(ben, key)
-        settled(anna)
+    expect(ben.locator("#outcome")).to_have_text("Some work is still open")
+    expect(ben.locator("#loose-ends")).to_contain_text("Coders disagree on 1 clip")
     disputed = next(row["clip"] for row in stored_rows(folder) if row["look"] == RIGHT)
     assert {clip for clip, row in gaze_rows(folder).items() if row["status"] != "human"} == {
         disputed
@@ -272,6 +232,7 @@ def test_clips_without_a_face_or_a_frame_can_be_coded_and_a_changed_file_is_not_
     folder, tmp_path, sit_down
 ):
     videos = tmp_path / "videos"
+    shutil.rmtree(folder)
     for clip in CODES:
         (videos / clip).unlink()
     write_frames(videos / "A_wall.mp4", [np.full((120, 160, 3), 90, np.uint8)] * 30)
@@ -285,7 +246,7 @@ def test_clips_without_a_face_or_a_frame_can_be_coded_and_a_changed_file_is_not_
     for _ in range(2):
         expect(page.locator("#stage-text")).to_contain_text("Press W")
         press(page, "w", "ArrowUp")
-    expect(page.locator("#summary")).to_contain_text("2 clips could not be opened")
+    expect(page.locator("#loose-ends")).to_contain_text("2 clips could not be opened")
     answered = {row["clip"]: row["saw_whole"] for row in stored_rows(folder)}
     assert answered == {"A_wall.mp4": 1, "A_short.mp4": 1}
 
@@ -320,12 +281,14 @@ def test_an_answer_is_checked_and_counts_once(folder, site):
             {"onset_ms": 3001},
             {"onset_ms": -1},
             {"note": "x" * 1001},
+            {"spans": [[0, 3000, LEFT]]},
+            {"look": None, "spans": [[0, 3000, LEFT]]},
         ):
             assert client.post(address, json={"look": LEFT} | faulty).status_code == 422
-        answer = {"look": "none", "onset_ms": 5, "returned": True}
+        answer = {"look": "none", "onset_ms": 5, "ending": "centre"}
         assert [client.post(address, json=answer).status_code for _ in range(2)] == [200, 410]
     (row,) = stored_rows(folder)
-    assert (row["look"], row["onset_ms"], row["returned"]) == ("none", None, 0)
+    assert (row["look"], row["onset_ms"], row["ending"]) == ("none", None, "side")
 
 
 @pytest.mark.parametrize(

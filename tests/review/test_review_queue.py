@@ -4,23 +4,40 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from review.review_studies import LEFT, RIGHT, doubtful, gaze_rows, plant_study, segments, sure
+from looks.planted_tracks import planted_track
+from review.review_studies import (
+    LEFT,
+    RIGHT,
+    doubtful,
+    gaze_rows,
+    give,
+    plant_study,
+    plant_tracks,
+    segments,
+    sure,
+    timeline,
+)
 
 from whichside.errors import InputError
+from whichside.gaze.codes import Settings
 from whichside.looks.first_look import FirstLook
+from whichside.scoring.trial_look import MachineCode
+from whichside.scoring.verdicts import Answer
 from whichside.study.copies import refresh_files
 from whichside.study.excluding import exclude
+from whichside.study.linking import link_trials
 from whichside.study.looks import current_looks
 from whichside.study.review import follower as gaze_follower
 from whichside.study.review.queue import Assignment, Queue, ReviewQueue
-from whichside.study.review.sampling import CodedClip, Sampling, audit_sample, change_sampling
+from whichside.study.review.sampling import Clip, Sampling, audit_sample, change_sampling
 from whichside.study.store import Study
-from whichside.study.store.human_codes import Answer, add_code, standing_codes
-from whichside.study.verdicts import coder_name
+from whichside.study.store.human_codes import add_code, coder_name, standing_codes
+from whichside.web.coder.advice import namesakes
 
 DOUBTFUL = {"P0_d.mp4": doubtful(LEFT), "P1_d.mp4": doubtful(cause="no face")}
 CODES = {
@@ -37,7 +54,7 @@ def study(tmp_path):
 
 
 def waiting(study, *assignment):
-    return [clip.clip for clip in ReviewQueue(study, Assignment(*assignment)).upcoming(1000)]
+    return [clip.trial.clip for clip in ReviewQueue(study, Assignment(*assignment)).upcoming(1000)]
 
 
 def answer_all(study, answer, *assignment):
@@ -47,8 +64,12 @@ def answer_all(study, answer, *assignment):
     return queue
 
 
+def row_of(study, clip):
+    return next(row for row in current_looks(study) if row.clip == clip)
+
+
 def look_at(study, clip):
-    row = next(row for row in current_looks(study) if row.clip == clip)
+    row = row_of(study, clip)
     return row.status, row.look
 
 
@@ -74,14 +95,91 @@ def test_all_means_all_that_can_be_shown_and_are_not_excluded(study):
     assert set(waiting(study, "Anna", Queue.ALL)) == expected
 
 
-def test_a_second_coder_gets_a_quarter_of_each_participant_starting_with_coded_clips(study):
+def test_a_planned_share_is_coded_by_both_coders_whoever_starts(study):
+    change_sampling(study, double_coding=True)
+    early, first = waiting(study, "Ben", Queue.SECOND), waiting(study, "Anna")
+    assert set(DOUBTFUL) < set(early) <= set(first)
     answer_all(study, Answer(LEFT), "Anna")
     sample = waiting(study, "Ben", Queue.SECOND)
+    assert set(sample) <= set(first)
     assert Counter(clip[:2] for clip in sample) == {"P0": 3, "P1": 3, "P2": 3, "P3": 3}
-    assert set(DOUBTFUL) <= set(sample)
-    answer_all(study, Answer(LEFT), "Ben", Queue.SECOND)
+    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_short == 0
     answer_all(study, Answer(LEFT), "Anna", Queue.ALL)
     assert waiting(study, "Ben", Queue.SECOND) == []
+
+
+def test_a_second_coder_gets_only_clips_with_a_first_code_and_learns_what_is_lacking(study):
+    first = waiting(study, "Anna")
+    answer_all(study, Answer(LEFT), "Anna")
+    assert set(waiting(study, "Ben", Queue.SECOND)) == set(first)
+    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_short == 12 - 6
+    change_sampling(study, double_coding=True)
+    answer_all(study, Answer(LEFT), "Anna")
+    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_done >= 12
+
+
+def test_a_ruling_for_a_coder_keeps_their_onset(study):
+    give(study.folder, "Anna", {"P0_d.mp4": Answer(LEFT, 333)})
+    give(study.folder, "Ben", {"P0_d.mp4": Answer(RIGHT, 900)})
+    answer_all(study, Answer(RIGHT), "Cleo", Queue.DISAGREEMENTS)
+    assert row_of(study, "P0_d.mp4").onset_ms == 900
+
+
+def test_onsets_far_apart_are_a_disagreement_that_a_ruling_must_settle(study):
+    give(study.folder, "Anna", {"P0_d.mp4": Answer(LEFT, 333)})
+    give(study.folder, "Ben", {"P0_d.mp4": Answer(LEFT, 2500)})
+    with pytest.raises(InputError, match="onsets differ"):
+        answer_all(study, Answer(LEFT), "Cleo", Queue.DISAGREEMENTS)
+    assert look_at(study, "P0_d.mp4") == ("review", None)
+    answer_all(study, Answer(LEFT, 366), "Cleo", Queue.DISAGREEMENTS)
+    assert row_of(study, "P0_d.mp4").onset_ms == 366
+
+
+def test_a_lone_answer_against_a_sure_code_stands_and_is_offered_for_adjudication(study):
+    answers = {"P0_1.mp4": Answer(RIGHT), "P0_2.mp4": Answer(LEFT), "P0_d.mp4": Answer(RIGHT)}
+    give(study.folder, "Anna", answers)
+    assert look_at(study, "P0_1.mp4") == ("human", RIGHT)
+    queue = ReviewQueue(study, Assignment("Cleo", Queue.DISAGREEMENTS))
+    (clip,) = queue.upcoming(9)
+    assert queue.answers_to_weigh(clip) == {"Anna": Answer(RIGHT), "machine": Answer(LEFT, 400)}
+    assert queue.answer(clip, Answer(LEFT)) == Answer(LEFT, 400)
+    assert waiting(study, "Cleo", Queue.DISAGREEMENTS) == []
+
+
+@pytest.mark.parametrize(
+    "change", [{"length_ms": 1000}, {"rule": "mb2-first-look"}, {"face": "child"}]
+)
+def test_a_code_that_answered_another_question_is_queued_again(tmp_path, change):
+    tracks = {f"P_{n}.mp4": planted_track([(500, 24 * (n % 2) - 12)], 4200) for n in range(6)}
+    with Study.open(plant_tracks(tmp_path, tracks, start_ms=0.0)) as study:
+        change_sampling(study, audit_percent=0)
+        give(study.folder, "Anna", {"P_0.mp4": Answer(RIGHT, 1700), "P_1.mp4": Answer(LEFT)})
+        give(study.folder, "Anna", {"P_1.mp4": "look"})
+        sitting = ReviewQueue(study, Assignment("Anna", Queue.ALL))
+        (shown,) = sitting.upcoming(1)
+        assert waiting(study, "Ben") == []
+        with study.transaction():
+            study.db.execute("UPDATE tracks SET face = ?", [change.get("face", "largest")])
+            study.settings.coding = Settings(**change)
+            link_trials(study)
+        assert waiting(study, "Anna") == ["P_0.mp4"]
+        assert not sitting.is_current(shown)
+        assert sitting.undo() is None
+
+
+def test_time_courses_have_their_own_audit_share_and_adjudication(tmp_path):
+    tracks = {f"P_{n}.mp4": planted_track([(500, 24 * (n % 2) - 12)]) for n in range(20)}
+    first, second = (timeline("centre", onset_ms, LEFT) for onset_ms in (500, 900))
+    with Study.open(plant_tracks(tmp_path, tracks)) as study:
+        answer_all(study, Answer(LEFT), "Anna", Queue.ALL)
+        assert len(waiting(study, "Anna", Queue.DOUBTFUL, False, "timeline")) == 2
+        change_sampling(study, double_coding=True)
+        answer_all(study, Answer(timeline=first), "Anna", Queue.DOUBTFUL, False, "timeline")
+        answer_all(study, Answer(timeline=second), "Ben", Queue.SECOND, False, "timeline")
+        disputed = waiting(study, "Cleo", Queue.DISAGREEMENTS, False, "timeline")
+        assert len(disputed) == 5
+        answer_all(study, Answer(timeline=second), "Cleo", Queue.DISAGREEMENTS, False, "timeline")
+        assert row_of(study, disputed[0]).timeline == second
 
 
 def test_coders_who_split_the_work_skip_each_others_clips_as_they_go(study):
@@ -97,7 +195,7 @@ def test_undo_goes_back_through_earlier_sittings_and_keeps_the_history(study):
     answer_all(study, Answer(RIGHT, 500, note="sure"), "Anna")
     queue = ReviewQueue(study, Assignment("Anna"))
     assert [queue.undo()[1], queue.undo()[1]] == [Answer(RIGHT, 500, note="sure")] * 2
-    assert [clip.clip for clip in queue.upcoming(9)] == order[-2:]
+    assert [clip.trial.clip for clip in queue.upcoming(9)] == order[-2:]
     assert look_at(study, order[-1]) == (CODES[order[-1]].status, CODES[order[-1]].look)
     assert study.db.execute("SELECT count(*) FROM human_codes").fetchone() == (8,)
     for change in ("DELETE FROM human_codes", "UPDATE human_codes SET look = 'none'"):
@@ -140,16 +238,27 @@ def test_a_name_in_other_letter_case_is_the_same_coder(study):
             coder_name(study, name)
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("Ana", ["Anna"]), ("Anan", ["Anna"]), ("coder 1", ["coder1"]), ("coder2", []), ("Ben", [])],
+)
+def test_a_near_miss_of_a_name_is_noticed_but_not_the_next_in_a_series(typed, meant):
+    assert namesakes(typed, ["Anna", "coder1"]) == meant
+
+
 def sure_clips(numbers):
-    return [CodedClip(n, f"video {n}", None, None, "", "", LEFT, None, "auto") for n in numbers]
+    trial = SimpleNamespace(
+        start_ms=None, end_ms=None, machine=MachineCode(status="auto", cause="")
+    )
+    return [Clip(n, f"video {n}", None, "largest", trial) for n in numbers]
 
 
 def test_early_and_late_clips_are_as_likely_to_be_audited_once_a_study_has_grown():
     early = kept = 0
     for seed in range(300):
         sampling = Sampling(seed=seed)
-        done = {clip.segment for clip in audit_sample(sure_clips(range(100)), sampling)}
-        drawn = {clip.segment for clip in audit_sample(sure_clips(range(200)), sampling)}
+        done = {clip.segment for clip in audit_sample(sure_clips(range(100)), "look", sampling)}
+        drawn = {clip.segment for clip in audit_sample(sure_clips(range(200)), "look", sampling)}
         early += sum(segment < 100 for segment in drawn) / len(drawn) / 300
         kept += len(done & drawn) / len(done) / 300
     assert early == pytest.approx(0.5, abs=0.02)
@@ -158,8 +267,8 @@ def test_early_and_late_clips_are_as_likely_to_be_audited_once_a_study_has_grown
 
 @given(st.permutations(range(30)), st.integers(0, 100))
 def test_the_audit_has_its_quota_whatever_the_order_of_the_clips(order, percent):
-    sample = audit_sample(sure_clips(order), Sampling(percent))
-    assert sample == audit_sample(sure_clips(range(30)), Sampling(percent))
+    sample = audit_sample(sure_clips(order), "look", Sampling(percent))
+    assert sample == audit_sample(sure_clips(range(30)), "look", Sampling(percent))
     assert len(sample) == -(-30 * percent // 100)
 
 

@@ -6,6 +6,7 @@ import pytest
 from review.review_studies import read_frames, unpack, with_text, write_frames
 
 from whichside.gaze import code_clip
+from whichside.looks.track import Seat
 from whichside.web.coder.eye_view import BAND_HEIGHT_PX
 from whichside.web.coder.reels import Source, eye_reel, whole_reel
 
@@ -15,8 +16,8 @@ def face(samples):
     return read_frames(samples / "videos" / "P01_TB.mp4")[0]
 
 
-def eyes(path, start_ms=0, end_ms=3000):
-    header, sheets = unpack(eye_reel(Source(path, start_ms, end_ms)))
+def eyes(path, start_ms=0, end_ms=3000, seat=None):
+    header, sheets = unpack(eye_reel(Source(path, start_ms, end_ms, seat)))
     return header, [sheet.astype(float) for sheet in sheets]
 
 
@@ -40,7 +41,8 @@ def test_the_eyes_move_at_the_machines_onset_and_to_its_side(samples, clip, sign
     code = code_clip(path)
     assert code.look == {1: "image_right", -1: "image_left"}[sign]
     header, sheets = eyes(path)
-    onset = header["times_ms"].index(code.onset_ms)
+    onset = np.searchsorted(header["times_ms"], code.onset_ms)
+    assert abs(np.argmax(header["changes"][0][: onset + 9]) - onset) <= 1
     assert sign * (pupils_x(sheets[onset + 3]) - pupils_x(sheets[onset - 3])) > 2
 
 
@@ -96,7 +98,7 @@ def test_without_a_face_no_pixel_is_sent_until_it_is_asked_for(tmp_path, face):
 
 def test_each_of_two_faces_gets_its_own_band(samples):
     header, sheets = eyes(samples / "videos" / "P10_IG.mp4", end_ms=200)
-    assert header["faces"] == 2
+    assert len(header["faces"]) == 2
     assert difference(band(sheets[-1], 0), band(sheets[-1], 1)) > 3
     assert min(np.abs(np.diff(band(sheets[-1], face))).max() for face in (0, 1)) > 10
 
@@ -105,8 +107,8 @@ def test_a_face_that_joins_another_gets_a_band_in_which_its_look_shows(tmp_path,
     looker = read_frames(samples / "videos" / "P01_TB.mp4")[:30]  # to image right, in frame 19
     looker[:8] = [np.full_like(face, 90)] * 8
     path = write_frames(tmp_path / "joined.mkv", [np.hstack([late, face]) for late in looker])
-    header, sheets = eyes(path)
-    assert (header["faces"], header["blurred"], len(sheets)) == (2, True, 30)
+    header, sheets = eyes(path, seat=Seat(0.25, 0.2, 0.2))
+    assert (len(header["faces"]), header["blurred"], len(sheets)) == (2, True, 30)
     assert pupils_x(sheets[23]) - pupils_x(sheets[15]) > 2
 
 
@@ -114,5 +116,5 @@ def test_a_face_that_jumps_stays_one_face(tmp_path, face):
     wall = np.full_like(face, 90)
     frames = [np.hstack([face, wall])] * 12 + [np.hstack([wall, face])] * 14
     header, sheets = eyes(write_frames(tmp_path / "jump.mkv", frames))
-    assert header["faces"] == 1
+    assert len(header["faces"]) == 1
     assert np.abs(np.diff(band(sheets[-1]))).max() > 10

@@ -1,14 +1,11 @@
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whichside.cli._hand_codes import Coder, Codes, Fps, Labels, Left, Tier, hand_codes_from
+from whichside.cli._hand_codes import Coder, Codes, Fps, Labels, Left, Tier
 from whichside.cli._options import Figures, Json, Overwrite, StudyFolder
-from whichside.cli._output import next_step, note, print_json, show, write_figures
-from whichside.errors import InputError
-from whichside.files import check_free
+from whichside.cli._output import next_step, note, present
 
 if TYPE_CHECKING:
     from whichside.study.review.agreement import StudyAgreement
@@ -32,49 +29,47 @@ def command(
 ) -> None:
     """Say how well coders agree with each other and with the machine.
 
-    Gives percent agreement, Cohen's kappa, confusion tables and onset differences on the codes
-    before adjudication, and the machine's error as the audit estimates it. Hand codes are only
-    compared, never stored.
+    Compares first looks clip by clip, and time courses frame by frame and switch by switch, as
+    they were before adjudication, and estimates the machine's error from the audit. Hand codes
+    given here are only compared, never stored.
     """
+    from whichside.api.agreement import agreement_json, coder_agreement
     from whichside.report.agreement import agreement_section
-    from whichside.study.copies import LOOK_FILES, RUN_FILES
-    from whichside.study.review.agreement import study_agreement
-    from whichside.study.review.follower import catch_up_files
-    from whichside.study.store import Study
-    from whichside.study.store.human_codes import HISTORY_COLUMNS, history
-    from whichside.tables.writing import columns_of, write_table
 
-    if export and export.resolve() in [
-        (folder / name).resolve() for name in LOOK_FILES + RUN_FILES
-    ]:
-        raise InputError(f"{export} is one of the study's own tables; choose another name.")
-    check_free([export] if export else [], overwrite=overwrite)
-    with Study.open(folder) as study:
-        hand_codes = hand_codes_from(study, codes, left, coder, tier, labels, fps)
-        catch_up_files(study)
-        result = study_agreement(study, hand_codes)
-        if export is not None:
-            write_table(export, columns_of(HISTORY_COLUMNS, history(study)), overwrite=overwrite)
-            note(f"Wrote {export}.")
-    if json:
-        print_json(_as_json(result))
-    else:
-        show(agreement_section(result))
-    if figures is not None:
-        write_figures(agreement_section(result), figures)
-    if result.n_disputed:
-        next_step("review", folder, "--coder", "NAME", "--adjudicate")
-    elif result.audit.n_waiting:
-        next_step("review", folder, "--coder", "NAME")
+    result = coder_agreement(
+        folder,
+        codes,
+        left=left and left.value,
+        coder=coder,
+        tier=tier,
+        labels=labels or (),
+        fps=fps,
+        export=export,
+        overwrite=overwrite,
+    )
+    if export is not None:
+        note(f"Wrote {export}.")
+    present(
+        lambda: agreement_section(result),
+        lambda: agreement_json(result),
+        "",
+        figures,
+        json,
+        overwrite,
+    )
+    _advise(folder, result)
+
+
+def _advise(folder: Path, result: "StudyAgreement") -> None:
+    review = "review", folder, "--coder", "NAME"
+    looks, timelines = result.effort, result.timeline_effort
+    if looks.n_disputed or looks.n_slips:
+        next_step(*review, "--adjudicate")
+    elif timelines.n_disputed:
+        next_step(*review, "--time-course", "--adjudicate")
+    elif timelines.n_answers and result.timeline_audit.n_waiting:
+        next_step(*review, "--time-course")
+    elif result.audit.n_waiting and (looks.n_answers or not result.timeline_pairs):
+        next_step(*review)
     else:
         next_step("merge", folder, "--choices", "FILE")
-
-
-def _as_json(result: "StudyAgreement") -> dict[str, Any]:
-    from whichside.study.review.agreement import LOOKS
-
-    data = asdict(result)
-    data["pairs"] = [
-        {"coders": pair.pop("coders"), **pair.pop("overall"), **pair} for pair in data["pairs"]
-    ]
-    return data | {"looks": LOOKS}

@@ -20,12 +20,15 @@ def _percent(text: str) -> typer.models.OptionInfo:
 def command(
     folder: StudyFolder,
     coder: Annotated[str, typer.Option(metavar="NAME", help="Who is coding.")],
+    time_course: Annotated[
+        bool, typer.Option("--time-course", help="Code where the eyes are in every frame.")
+    ] = False,
     every_clip: Annotated[bool, typer.Option("--all", help="Code all clips.")] = False,
     second: Annotated[
         bool, typer.Option("--second", help="Code a share of each participant's clips again.")
     ] = False,
     adjudicate: Annotated[
-        bool, typer.Option("--adjudicate", help="Settle the clips on which coders disagree.")
+        bool, typer.Option("--adjudicate", help="Settle disagreements, and check possible slips.")
     ] = False,
     split: Annotated[
         bool, typer.Option("--split", help="Leave out clips that another coder has answered.")
@@ -33,7 +36,12 @@ def command(
     audit: Annotated[
         float | None, _percent("How many of the confident clips to mix in.  [default: 10]")
     ] = None,
-    share: Annotated[float | None, _percent("The second coder's share.  [default: 25]")] = None,
+    share: Annotated[
+        float | None,
+        _percent(
+            "The second coder's share. A first coder who gives it codes it too.  [default: 25]"
+        ),
+    ] = None,
     seed: Annotated[
         int | None, typer.Option(min=0, help="Seed of the draws and orders.  [default: 2016]")
     ] = None,
@@ -48,36 +56,30 @@ def command(
     They come in random order, mixed with an audit of the confident ones. Each answer is stored at
     once and outranks the machine's. The study remembers --audit, --share and --seed.
     """
-    from whichside.gaze.models import ensure_models
-    from whichside.report.apa import count
-    from whichside.study.review.queue import Assignment, Queue, ReviewQueue
-    from whichside.study.review.sampling import change_sampling
-    from whichside.study.store import Study
-    from whichside.study.verdicts import coder_name
-    from whichside.web import server
-    from whichside.web.app import create_app
-    from whichside.web.coder.routes import coder_router
-    from whichside.web.guard import Access
+    from whichside.web.coder.sitting import review_clips
 
-    asked = {Queue.ALL: every_clip, Queue.SECOND: second, Queue.DISAGREEMENTS: adjudicate}
-    queue, *others = [queue for queue, given in asked.items() if given] or [Queue.DOUBTFUL]
+    asked = {"all": every_clip, "second": second, "disagreements": adjudicate}
+    queue, *others = [queue for queue, given in asked.items() if given] or ["doubtful"]
     if others:
         raise InputError("Give only one of --all, --second and --adjudicate.")
-    if split and (second or adjudicate):
-        raise InputError("--second and --adjudicate need others' clips, which --split leaves out.")
-    with Study.open(folder) as study:
-        assignment = Assignment(coder_name(study, coder), queue, split)
-        study.check_writable()
-        ensure_models()
-        listener = server.listen(port)
-        change_sampling(study, audit_percent=audit, second_percent=share, seed=seed)
-        n_waiting = ReviewQueue(study, assignment).n_waiting
-    access = Access(server.port_of(listener))
-    app = create_app(access)
-    app.include_router(coder_router(folder, assignment, prefix="", keys=keys.value))
-    print(f"Coder mode is at {access.link()}", flush=True)
-    note(
-        f"{count(n_waiting, 'clip')} to code for {assignment.coder}. Stop with Ctrl-C at any time."
+    review_clips(
+        folder,
+        coder,
+        queue=queue,
+        time_course=time_course,
+        split=split,
+        audit=audit,
+        share=share,
+        seed=seed,
+        keys=keys.value,
+        port=port,
+        browser=not no_browser,
+        announce=_announce,
     )
-    server.run(app, listener, None if no_browser else access.link())
     next_step("agreement", folder)
+
+
+def _announce(link: str, notes: list[str]) -> None:
+    print(f"Coder mode is at {link}", flush=True)
+    for text in notes:
+        note(text)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from whichside.modelling.intervals import Interval, design_effect, wilson_limits
 
@@ -69,7 +69,9 @@ def agreement_of(confusion: NDArray[np.intp], effective_n: float) -> Agreement:
     return Agreement(n, observed, (low, high), kappa(observed), (kappa(low), kappa(high)))
 
 
-def clustering(agreed: ArrayLike, out_of: ArrayLike, clusters: Sequence[Hashable]) -> float | None:
+def clustering(
+    agreed: NDArray[np.intp | np.bool], out_of: NDArray[np.intp], clusters: Sequence[Hashable]
+) -> float | None:
     """Return the design effect of counts that fall into `clusters`, or None if they cannot tell."""
     numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
     members = [numbers[cluster] for cluster in clusters]

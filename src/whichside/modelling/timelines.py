@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whichside.looks.timeline import Timeline
+from whichside.looks.timeline import ACROSS, LONGEST_TRANSIT_MS, Timeline
 from whichside.modelling.agreement import (
     Agreement,
     OnsetDifferences,
@@ -121,21 +121,33 @@ def _frames_before(time_ms: float) -> int:
 def _frame_agreement(tables: NDArray[np.intp], participants: Sequence[Hashable]) -> Agreement:
     """Neighbouring frames are far from independent, so the intervals rest on the trials' spread.
 
-    Where that says nothing, as at perfect agreement, a whole trial counts as one observation.
+    Gross disagreements are rare, and a sample without one would look too certain. So the spread is
+    taken with one more trial, in which the coders differ throughout.
     """
-    agreed, frames = tables.trace(axis1=1, axis2=2), tables.sum(axis=(1, 2))
-    n_trials = np.count_nonzero(frames)
-    by_trial = clustering(agreed, frames, range(len(tables)))
-    if by_trial is None:
-        return agreement_of(tables.sum(axis=0), n_trials)
-    effect = max(by_trial, clustering(agreed, frames, participants) or 1.0)
-    return agreement_of(tables.sum(axis=0), frames.sum() / effect)
+    frames = tables.sum(axis=(1, 2))
+    out_of = np.append(frames, round(frames[frames > 0].mean()))
+    agreed = np.append(tables.trace(axis1=1, axis2=2), 0)
+    groupings: list[Sequence[Hashable]] = [range(len(agreed)), [*participants, object()]]
+    effect = max(clustering(agreed, out_of, clusters) or out_of[-1] for clusters in groupings)
+    return agreement_of(tables.sum(axis=0), max(1.0, float(frames.sum() / effect)))
 
 
 def _switches(spans: Spans) -> list[tuple[float, Place]]:
-    """Eyes that go unseen and come back on the same place have not switched."""
-    seen = [span for span in spans if span[2] != "unseen"]
-    return [(after[0], after[2]) for before, after in pairwise(seen) if before[2] != after[2]]
+    """Time each switch from when the eyes left, since some coders mark the transit and some do not.
+
+    Eyes that go unseen, or briefly away, and come back on the same place have not switched.
+    """
+    held = [
+        span
+        for span in Timeline.of(spans).spans
+        if span.place in ACROSS
+        or (span.place == "away" and span.end_ms - span.start_ms > LONGEST_TRANSIT_MS)
+    ]
+    return [
+        (old.end_ms if new.start_ms - old.end_ms <= LONGEST_TRANSIT_MS else new.start_ms, new.place)
+        for old, new in pairwise(held)
+        if old.place != new.place
+    ]
 
 
 def _compare_switches(trials: Sequence[CodedTwice]) -> Switches:

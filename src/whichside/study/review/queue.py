@@ -4,19 +4,28 @@ from collections import deque
 from dataclasses import dataclass
 from enum import StrEnum
 
+from whichside.errors import InputError
+from whichside.scoring.verdicts import (
+    Answer,
+    HumanCode,
+    Kind,
+    by_segment,
+    is_disputed,
+    may_be_a_slip,
+)
+from whichside.study.review.answers import machine_answer, ruling_with_onset
 from whichside.study.review.sampling import (
-    CodedClip,
-    audit_sample,
-    coded_windows,
-    distinct,
-    second_coder_sample,
+    Clip,
+    codable,
+    first_pass,
+    second_pass,
     shuffled,
+    trial_clips,
 )
 from whichside.study.store import Study
 from whichside.study.store.footage import clips_of
-from whichside.study.store.human_codes import Answer, HumanCode, add_code, standing_codes
-from whichside.study.store.settings import Sampling
-from whichside.study.verdicts import by_segment, is_disputed
+from whichside.study.store.human_codes import MACHINE, add_code, standing_codes
+from whichside.study.store.review import asked_anew
 
 
 class Queue(StrEnum):
@@ -33,6 +42,7 @@ class Assignment:
     coder: str
     queue: Queue = Queue.DOUBTFUL
     split: bool = False
+    kind: Kind = "look"
 
     @property
     def adjudicating(self) -> bool:
@@ -42,14 +52,16 @@ class Assignment:
 class ReviewQueue:
     """Clips in an order of the coder's own. All that matters is in the store, never only here.
 
-    Only `refresh` reads the whole study; an answer costs the same however large that is.
+    Only `refresh` reads the whole study; an answer costs the same however large that is. The
+    counts of disputes and of a second coder's shortfall date from it.
     """
 
     def __init__(self, study: Study, assignment: Assignment) -> None:
         self.study, self.assignment = study, assignment
-        self.unshown: set[int] = set()
-        self._waiting: deque[CodedClip] = deque()
-        self._answered: dict[int, tuple[CodedClip, Answer]] = {}  # by segment, in the order given
+        self.unshown: set[int] = set()  # segments whose video could not be shown
+        self.n_disputed = self.n_short = 0
+        self._waiting: deque[Clip] = deque()
+        self._answered: dict[int, tuple[Clip, Answer]] = {}  # by segment, in the order given
         self.refresh()
 
     @property
@@ -62,106 +74,117 @@ class ReviewQueue:
 
     def refresh(self) -> None:
         """Take in whatever other commands have done to the study."""
+        kind = self.assignment.kind
         with self.study.transaction(write=False):
-            clips = distinct(coded_windows(self.study))
-            codes = [
-                code for code in standing_codes(self.study, kind="look") if code.segment in clips
-            ]
-            sampling = self.study.settings.review
+            clips = codable(trial_clips(self.study), kind)
+            codes = [c for c in standing_codes(self.study, kind=kind) if c.segment in clips]
+            chosen = self._chosen(clips, codes)
         given = by_segment(codes)
-        self._answered = {
-            code.segment: (clips[code.segment], code.answer) for code in codes if self._is_own(code)
-        }
-        wanted = [
-            clip
-            for clip in self._chosen(list(clips.values()), codes, sampling)
-            if self._needs_answer(given.get(clip.segment, [])) and clip.segment not in self.unshown
-        ]
-        self._waiting = deque(shuffled(wanted, f"order for {self.assignment.coder}", sampling))
+        self.n_disputed = sum(map(is_disputed, given.values()))
+        self._answered = {c.segment: (clips[c.segment], c.answer) for c in codes if self._is_own(c)}
+        wanted = {s for s in chosen if self._needs_answer(clips[s], given.get(s, []))}
+        self.unshown &= wanted
+        order = f"order for {self.assignment.coder}"
+        waiting = (clips[segment] for segment in wanted - self.unshown)
+        self._waiting = deque(shuffled(waiting, order, self.study.settings.review))
 
-    def upcoming(self, count: int) -> list[CodedClip]:
+    def upcoming(self, count: int) -> list[Clip]:
         """Return the next clips, less any that were withdrawn or dealt with meanwhile."""
-        ready: list[CodedClip] = []
+        ready: list[Clip] = []
         while self._waiting and len(ready) < count:
             clip = self._waiting.popleft()
-            if self.is_in_study(clip) and self._needs_answer(self._codes(clip)):
+            if self.is_current(clip) and self._needs_answer(clip, self._codes(clip)):
                 ready.append(clip)
         self._waiting.extendleft(reversed(ready))
         return ready
 
-    def is_in_study(self, clip: CodedClip) -> bool:
-        return bool(clips_of(self.study, clip.segment))
+    def is_current(self, clip: Clip) -> bool:
+        """Whether the study still has the clip, and still asks the same of it."""
+        coding = self.study.settings.coding
+        is_asked = (clip.question.rule, clip.face) == (coding.rule, coding.face)
+        return is_asked and bool(clips_of(self.study, clip.segment))
 
-    def answers_to_weigh(self, clip: CodedClip) -> list[HumanCode]:
-        """Return the coders' answers for an adjudicator, and nothing for anyone else."""
+    def answers_to_weigh(self, clip: Clip) -> dict[str, Answer]:
+        """Return the coders' answers for an adjudicator, and nothing for anyone else.
+
+        A lone answer is weighed against the machine's.
+        """
         if not self.assignment.adjudicating:
-            return []
-        return [code for code in self._codes(clip) if not code.adjudication]
+            return {}
+        answers = {code.coder: code.answer for code in self._codes(clip) if not code.adjudication}
+        if len(answers) == 1 and self.assignment.kind == "look":
+            answers[MACHINE] = machine_answer(clip)
+        return answers
 
-    def answer(self, clip: CodedClip, answer: Answer) -> None:
-        """Store an answer; it is on disk when this returns."""
+    def answer(self, clip: Clip, answer: Answer) -> Answer:
+        """Store an answer, and return it as stored. It is on disk when this returns."""
+        if answer.kind != self.assignment.kind:
+            raise InputError(f"This queue asks for a {self.assignment.kind}.")
+        answer = ruling_with_onset(answer, self.answers_to_weigh(clip))
         self._add(clip, answer)
         self._answered.pop(clip.segment, None)
         self._answered[clip.segment] = clip, answer
         self._remove(clip)
+        return answer
 
-    def undo(self) -> tuple[CodedClip, Answer] | None:
+    def undo(self) -> tuple[Clip, Answer] | None:
         """Take back the coder's latest answer, from any sitting, and make its clip the next.
 
-        Returns None if there is none, or if an adjudication has closed it.
+        Returns None if there is none, or if an adjudication or a new question has closed it.
         """
         if not self._answered:
             return None
         clip, answer = next(reversed(self._answered.values()))
         with self.study.transaction():
-            closed = any(code.adjudication for code in self._codes(clip))
-            if closed and not self.assignment.adjudicating:
+            is_ruled = any(code.adjudication for code in self._codes(clip))
+            if (is_ruled and not self.assignment.adjudicating) or not self.is_current(clip):
                 return None
-            self._add(clip, None)
+            self._add(clip, answer.kind)
         del self._answered[clip.segment]
         self._waiting.appendleft(clip)
         return clip, answer
 
-    def postpone(self, clip: CodedClip) -> None:
+    def postpone(self, clip: Clip) -> None:
         if self._remove(clip):
             self._waiting.append(clip)
 
-    def give_up(self, clip: CodedClip) -> None:
+    def give_up(self, clip: Clip) -> None:
         """Leave out, for this sitting, a clip whose video cannot be shown."""
         self.unshown.add(clip.segment)
         self._remove(clip)
 
-    def _chosen(
-        self, clips: list[CodedClip], codes: list[HumanCode], sampling: Sampling
-    ) -> list[CodedClip]:
+    def _chosen(self, clips: dict[int, Clip], codes: list[HumanCode]) -> set[int]:
+        kind, sampling = self.assignment.kind, self.study.settings.review
         if self.assignment.queue == Queue.DOUBTFUL:
-            return [clip for clip in clips if clip.status != "auto"] + audit_sample(clips, sampling)
+            again = clips.keys() & asked_anew(self.study, kind)
+            return first_pass(clips.values(), kind, sampling) | again
         if self.assignment.queue == Queue.SECOND:
             own = {code.segment for code in codes if self._is_own(code)}
             others = {code.segment for code in codes if code.coder != self.assignment.coder}
-            return second_coder_sample(clips, sampling, own, others)
-        return clips
+            chosen, self.n_short = second_pass(clips.values(), kind, sampling, own, others)
+            return chosen
+        return set(clips)
 
-    def _needs_answer(self, codes: list[HumanCode]) -> bool:
+    def _needs_answer(self, clip: Clip, codes: list[HumanCode]) -> bool:
         if self.assignment.adjudicating:
-            return is_disputed(codes)
+            return is_disputed(codes) or may_be_a_slip(codes, clip.trial.machine)
         if self.assignment.split and self.assignment.queue != Queue.SECOND:
             return not codes
         # Whoever has adjudicated a clip has seen the others' answers, and is blind to it no more.
         return not any(code.coder == self.assignment.coder for code in codes)
 
-    def _codes(self, clip: CodedClip) -> list[HumanCode]:
-        return standing_codes(self.study, [clip.segment], "look")
+    def _codes(self, clip: Clip) -> list[HumanCode]:
+        return standing_codes(self.study, [clip.segment], self.assignment.kind)
 
     def _is_own(self, code: HumanCode) -> bool:
-        assignment = self.assignment
-        return (code.coder, code.adjudication) == (assignment.coder, assignment.adjudicating)
+        coder, adjudicating = self.assignment.coder, self.assignment.adjudicating
+        return (code.coder, code.adjudication, code.imported) == (coder, adjudicating, False)
 
-    def _add(self, clip: CodedClip, answer: Answer | None) -> None:
+    def _add(self, clip: Clip, answer: Answer | Kind) -> None:
         coder, adjudication = self.assignment.coder, self.assignment.adjudicating
-        add_code(self.study, clip.segment, coder, answer or "look", adjudication=adjudication)
+        add_code(self.study, clip.segment, coder, answer, adjudication=adjudication)
 
-    def _remove(self, clip: CodedClip) -> bool:
+    def _remove(self, clip: Clip) -> bool:
         place = next((i for i, c in enumerate(self._waiting) if c.segment == clip.segment), None)
         if place is not None:
             del self._waiting[place]

@@ -8,15 +8,17 @@ little of the work already done falls out of the sample when the study grows.
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from whichside.looks.rules import Question
+from whichside.scoring.trial_look import NOT_CODED, TrialLook
+from whichside.scoring.verdicts import Kind
 from whichside.study.looks import current_looks
 from whichside.study.store import Study
 from whichside.study.store.footage import stored_segments
 from whichside.study.store.settings import Sampling
-from whichside.study.trial_look import NOT_CODED
 
 
 def change_sampling(study: Study, **changes: Any) -> None:
@@ -26,85 +28,111 @@ def change_sampling(study: Study, **changes: Any) -> None:
             study.settings.review = replace(study.settings.review, **given)
 
 
-class CodedClip(NamedTuple):
-    """A segment with the machine's own code, whatever people have said since."""
+class Clip(NamedTuple):
+    """A trial's window on its video, and what a coder is asked about it."""
 
     segment: int
     content: str
-    start_ms: float | None
-    end_ms: float | None
-    clip: str
-    participant: str
-    look: str | None
-    onset_ms: float | None
-    status: str
+    question: Question
+    face: str
+    trial: TrialLook
+
+    def status(self, kind: Kind) -> str:
+        """How far the machine's own first look or timeline holds, whatever people have said."""
+        code = self.trial.machine
+        if code.status == "unusable" or code.cause == NOT_CODED:
+            return "unusable"
+        if kind == "look":
+            return code.status
+        if not self.trial.analyse:  # a look to a known side has no looking time
+            return "unusable"
+        return "auto" if code.spans and not code.is_timeline_doubtful else "review"
 
 
-def coded_windows(study: Study) -> list[CodedClip]:
-    """Return those of `trial_windows` that the machine could code, if only with doubts."""
-    return [clip for clip in trial_windows(study) if clip.status != "unusable"]
-
-
-def trial_windows(study: Study) -> list[CodedClip]:
+def trial_clips(study: Study) -> list[Clip]:
     """Return the clip of each trial that has a window and is not excluded."""
     with study.transaction(write=False):
-        rows, segments = current_looks(study), stored_segments(study)
+        rows, segments, coding = current_looks(study), stored_segments(study), study.settings.coding
     return [
-        CodedClip(
-            *(row.segment, segments[row.segment].content, row.start_ms, row.end_ms, row.clip),
-            *(row.participant, row.machine.look, row.machine.onset_ms),
-            "unusable" if row.machine.cause == NOT_CODED else row.machine.status,
+        Clip(
+            row.segment,
+            segments[row.segment].content,
+            row.window.question(coding),
+            coding.face,
+            row,
         )
         for row in rows
         if row.segment and not row.excluded
     ]
 
 
-def distinct(clips: Iterable[CodedClip]) -> dict[int, CodedClip]:
-    """Return one clip for each segment: copies of a video are coded once."""
-    return {clip.segment: clip for clip in clips}
+def codable(clips: Iterable[Clip], kind: Kind) -> dict[int, Clip]:
+    """Return the clips that have something to see, by segment: copies of a video are coded once."""
+    return {clip.segment: clip for clip in clips if clip.status(kind) != "unusable"}
 
 
-def shuffled(clips: Iterable[CodedClip], purpose: str, sampling: Sampling) -> list[CodedClip]:
+def shuffled(clips: Iterable[Clip], purpose: str, sampling: Sampling) -> list[Clip]:
     """Put clips in a random order that is independent of the order for any other purpose."""
 
-    def rank(clip: CodedClip) -> bytes:
-        text = f"{sampling.seed} {purpose} {clip.content} {clip.start_ms} {clip.end_ms}"
+    def rank(clip: Clip) -> bytes:
+        text = f"{sampling.seed} {purpose} {clip.content} {clip.trial.start_ms} {clip.trial.end_ms}"
         return hashlib.sha256(text.encode()).digest()
 
     return sorted(clips, key=rank)
 
 
 def audit_sample(
-    clips: Iterable[CodedClip], sampling: Sampling, answered: Set[int] = frozenset()
-) -> list[CodedClip]:
+    clips: Iterable[Clip], kind: Kind, sampling: Sampling, answered: Set[int] = frozenset()
+) -> list[Clip]:
     """Draw the audit from the clips of which the machine is sure.
 
     Once people have `answered` all of those, all count. Short of that, a clip outside the draw
     never does: why it was answered may have to do with how hard it is.
     """
-    sure = shuffled((clip for clip in clips if clip.status == "auto"), "audit", sampling)
+    sure = shuffled((clip for clip in clips if clip.status(kind) == "auto"), "audit", sampling)
     if all(clip.segment in answered for clip in sure):
         return sure
     return sure[: _quota(len(sure), sampling.audit_percent)]
 
 
-def second_coder_sample(
-    clips: Iterable[CodedClip], sampling: Sampling, own: Set[int], others: Set[int]
-) -> list[CodedClip]:
-    """Draw a share of each participant's clips.
+def first_pass(clips: Collection[Clip], kind: Kind, sampling: Sampling) -> set[int]:
+    """Return the segments that are doubtful or audited, and a second coder's if one is planned."""
+    chosen = {clip.segment for clip in clips if clip.status(kind) != "auto"}
+    chosen |= {clip.segment for clip in audit_sample(clips, kind, sampling)}
+    if sampling.double_coding:
+        for group, quota in _shares(clips, sampling):
+            chosen.update(sorted(group, key=lambda segment: segment not in chosen)[:quota])
+    return chosen
 
-    Those that `others` have answered come first, and among them the coder's `own`, because
-    only a clip that two people code says anything of their agreement.
+
+def second_pass(
+    clips: Collection[Clip], kind: Kind, sampling: Sampling, own: Set[int], others: Set[int]
+) -> tuple[set[int], int]:
+    """Draw a share of each participant's segments, and say by how many it falls short.
+
+    Only a clip that two people code says anything of their agreement. So the draw is from what
+    `others` have answered or are due to, and one participant's spare clips make up for another's.
     """
+    is_planned = sampling.double_coding or not others
+    due = first_pass(clips, kind, replace(sampling, double_coding=True)) if is_planned else set()
+    chosen, spare, wanted = [], set(), 0
+    for group, quota in _shares(clips, sampling):
+        shared = [segment for segment in group if segment in others or segment in due]
+        shared.sort(key=lambda segment: (segment not in others, segment not in own))
+        chosen += shared[:quota]
+        spare.update(shared[quota:])
+        wanted += quota
+    order = [clip.segment for clip in shuffled(clips, "spare", sampling) if clip.segment in spare]
+    chosen += sorted(order, key=lambda segment: segment not in own)[: wanted - len(chosen)]
+    return set(chosen), wanted - len(chosen)
+
+
+def _shares(clips: Iterable[Clip], sampling: Sampling) -> list[tuple[list[int], int]]:
+    """Return each participant's segments in random order, and how many are a second coder's."""
     groups = defaultdict(list)
     for clip in shuffled(clips, "second coder", sampling):
-        groups[clip.participant].append(clip)
-    sample = []
-    for group in groups.values():
-        group.sort(key=lambda clip: (clip.segment not in others, clip.segment not in own))
-        sample += group[: _quota(len(group), sampling.second_percent)]
-    return sample
+        groups[clip.trial.participant].append(clip.segment)
+    return [(group, _quota(len(group), sampling.second_percent)) for group in groups.values()]
 
 
 def _quota(n: int, percent: float) -> int:

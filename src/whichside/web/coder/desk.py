@@ -9,13 +9,18 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from whichside.errors import InputError
-from whichside.gaze.codes import Window
+from whichside.looks.track import Seat, Track
+from whichside.modelling.timelines import differing_stretches
+from whichside.scoring.verdicts import Answer
 from whichside.study.review.follower import Follower
 from whichside.study.review.queue import Assignment, ReviewQueue
-from whichside.study.review.sampling import CodedClip
+from whichside.study.review.sampling import Clip
 from whichside.study.store import Study
-from whichside.study.store.human_codes import Answer, note_whole_picture
+from whichside.study.store.human_codes import note_whole_picture
+from whichside.study.store.tracks import stored_tracks
 from whichside.study.videos import video_of
+from whichside.web.coder.advice import loose_ends, remarks
+from whichside.wording import MAX_NAMED
 
 CLIPS_AHEAD = 3  # the page holds the frames of these and of the one on show; the server holds none
 
@@ -33,31 +38,38 @@ class Desk:
         self._follower = follower
         self._lock = threading.Lock()
         self._tickets: dict[int, str] = {}  # by segment, until it is answered
-        self._clips: dict[str, CodedClip] = {}
+        self._clips: dict[str, Clip] = {}
+        self._is_fresh = True  # the queue has only just read the study
         follower.catch_up(self._study)  # the last sitting may have been killed
 
     def close(self) -> None:
         with self._lock:
             self._study.close()
 
-    def open(self) -> State:
+    def open(self, *, retry: bool = False) -> State:
+        """Read the study afresh. With `retry`, look again for the videos that were not found."""
         with self._lock:
-            self._queue.refresh()
+            if retry:
+                self._queue.unshown.clear()
+            if not self._is_fresh:
+                self._queue.refresh()
             return self._state()
 
     def answer(self, ticket: str, answer: Answer) -> State:
         """Store an answer. Its ticket is then spent, so that it cannot be counted twice."""
         with self._lock:
-            clip = self._clip(ticket)
-            start_ms, end_ms = self._span_ms(clip)
-            if (answer.onset_ms or 0) > end_ms - start_ms:
-                raise HTTPException(422, "The onset lies beyond the clip's end.")
-            self._queue.answer(clip, answer)
+            with self._study.transaction():
+                clip = self._clip(ticket)
+                _check_fit(answer, clip.question.length_ms)
+                try:
+                    saved = self._queue.answer(clip, answer)
+                except InputError as error:
+                    raise HTTPException(422, str(error)) from error
             del self._clips[ticket], self._tickets[clip.segment]
-            if not self._queue.upcoming(1):
+            if not self._upcoming():
                 self._queue.refresh()
             self._follower.catch_up(self._study, wait=not self._queue.n_waiting)
-            return self._state()
+            return self._state() | {"saved": _said(saved)}
 
     def undo(self) -> State:
         with self._lock:
@@ -80,43 +92,76 @@ class Desk:
 
         with self._lock:
             clip = self._clip(ticket)
-            span_ms, path = self._span_ms(clip), video_of(self._study, clip.segment)
+            path, seat = video_of(self._study, clip.segment), self._seat(clip)
             if whole:
                 note_whole_picture(self._study, clip.segment, self._queue.assignment.coder)
         try:
             if path is not None:
-                return (reels.whole_reel if whole else reels.eye_reel)(reels.Source(path, *span_ms))
-            _log.warning("Left out %s: it has gone or changed since it was coded.", clip.clip)
+                source = reels.Source(path, clip.question.start_ms, clip.question.end_ms, seat)
+                return (reels.whole_reel if whole else reels.eye_reel)(source)
         except Exception as error:  # one bad file must not hold up the queue behind it
             unexpected = not isinstance(error, InputError)
-            _log.warning("Left out %s: %s", clip.clip, error, exc_info=unexpected)
+            _log.warning("Left out %s: %s", clip.trial.clip, error, exc_info=unexpected)
         with self._lock:
             self._queue.give_up(clip)
         raise HTTPException(410, "That clip cannot be shown.")
 
     def _state(self) -> State:
-        queue = self._queue
+        queue, coding = self._queue, self._study.settings.coding
+        self._is_fresh = False
+        clips = [self._describe(clip) for clip in self._upcoming()]
         return {
-            "clips": [self._describe(clip) for clip in queue.upcoming(1 + CLIPS_AHEAD)],
+            "clips": clips,
             "done": queue.n_done,
             "total": queue.n_done + queue.n_waiting,
-            "unshown": len(queue.unshown),
+            "asked": f"{coding.rule} {coding.face}",
+            "loose_ends": [] if clips else loose_ends(queue),
+            "remarks": [] if clips else remarks(queue),
         }
 
-    def _describe(self, clip: CodedClip) -> State:
-        ticket = self._tickets.setdefault(clip.segment, secrets.token_hex(12))
-        self._clips[ticket] = clip
-        codes = self._queue.answers_to_weigh(clip)
-        return {"id": ticket, "given": [{"coder": c.coder, **_said(c.answer)} for c in codes]}
+    def _upcoming(self) -> list[Clip]:
+        """Return the next clips, passing over any whose video has gone or changed."""
+        while True:
+            clips = self._queue.upcoming(1 + CLIPS_AHEAD)
+            new = (clip for clip in clips if clip.segment not in self._tickets)
+            if not (lost := [clip for clip in new if not video_of(self._study, clip.segment)]):
+                return clips
+            for clip in lost:
+                if len(self._queue.unshown) < MAX_NAMED:
+                    _log.warning("Left out %s: it has gone or changed.", clip.trial.clip)
+                self._queue.give_up(clip)
 
-    def _clip(self, ticket: str) -> CodedClip:
-        if ticket not in self._clips or not self._queue.is_in_study(self._clips[ticket]):
+    def _describe(self, clip: Clip) -> State:
+        ticket = self._tickets.get(clip.segment)
+        if ticket is None or not self._queue.is_current(self._clips[ticket]):
+            ticket = self._tickets[clip.segment] = secrets.token_hex(12)
+        self._clips[ticket] = clip
+        weighed = self._queue.answers_to_weigh(clip)
+        timelines = [answer.timeline.spans for answer in weighed.values() if answer.timeline]
+        return {
+            "id": ticket,
+            "given": [{"coder": coder, **_said(answer)} for coder, answer in weighed.items()],
+            "differing": differing_stretches(timelines) if timelines else [],
+        }
+
+    def _clip(self, ticket: str) -> Clip:
+        if ticket not in self._clips or not self._queue.is_current(self._clips[ticket]):
             raise HTTPException(410, "That clip is no longer in the queue.")
         return self._clips[ticket]
 
-    def _span_ms(self, clip: CodedClip) -> tuple[float, float]:
-        return Window(clip.start_ms, clip.end_ms).span_ms(self._study.settings.coding)
+    def _seat(self, clip: Clip) -> Seat | None:
+        track = stored_tracks(self._study, [clip.trial.track]).get(clip.trial.track)
+        return Track.from_bytes(track).seat if isinstance(track, bytes) else None
+
+
+def _check_fit(answer: Answer, length_ms: float) -> None:
+    if (answer.onset_ms or 0) > length_ms:
+        raise HTTPException(422, "The onset lies beyond the clip's end.")
+    if answer.timeline and abs(answer.timeline.spans[-1].end_ms - length_ms) > 1:
+        raise HTTPException(422, "The spans must end where the clip does.")
 
 
 def _said(answer: Answer) -> State:
-    return answer._asdict() | {"returned": answer.ending == "centre"}
+    if answer.timeline:
+        return {"spans": answer.timeline.spans, "note": answer.note}
+    return {name: getattr(answer, name) for name in ("look", "onset_ms", "ending", "note")}

@@ -8,10 +8,12 @@ is seen is blurred past reading, because it could be a title card.
 import cmath
 
 import cv2
+import numpy as np
 
 from whichside.gaze import band
-from whichside.gaze.faces import Face, FaceSearch, find_faces, fit_face
+from whichside.gaze.faces import Face, find_faces, fit_face
 from whichside.gaze.picture import Image, Picture, Region
+from whichside.gaze.subject import FaceSearch
 from whichside.gaze.video import Frame
 
 BAND_WIDTH_PX, BAND_HEIGHT_PX = 504, 168
@@ -21,6 +23,8 @@ INSET_SHRINK = 3  # the unsteadied views lie side by side beneath the bands, so 
 COARSE_BLOCKS = (9, 3)  # across and down: too few to hold a letter
 SKIN_LEVEL = 140  # where evening out the light puts the skin
 CONTRAST_LIMIT = 2.0  # of the histogram equalisation; more than this mostly grows noise
+EYE_ROWS = slice(56, 112)  # of the band
+CHANGE_GRID = (84, 9)  # coarse enough to average out noise, and finer than an iris
 
 
 class EyeView:
@@ -28,6 +32,8 @@ class EyeView:
 
     def __init__(self, face: Face, *, alone: bool) -> None:
         self.sees_face = False  # in the latest frame
+        self.changes: list[float] = []  # of the eyes since the frame before, in grey levels
+        self._eyes: Image | None = None
         self._tracker = band.BandTracker()
         self._tracker.search = self._search = _SameFace(face, alone=alone)
         step = face.eye_width_px * BAND_EYE_WIDTHS / BAND_WIDTH_PX
@@ -53,7 +59,15 @@ class EyeView:
         inset_size = BAND_WIDTH_PX // INSET_SHRINK, BAND_HEIGHT_PX // INSET_SHRINK
         inset = frame.picture.luma(self._fixed, *inset_size)
         treat = _enhanced if found else _blurred
-        return treat(steadied), treat(inset)
+        steadied = treat(steadied)
+        self._note_change(steadied)
+        return steadied, treat(inset)
+
+    def _note_change(self, steadied: Image) -> None:
+        eyes = cv2.resize(steadied[EYE_ROWS], CHANGE_GRID, interpolation=cv2.INTER_AREA)
+        difference = cv2.absdiff(eyes, eyes if self._eyes is None else self._eyes)
+        self.changes.append(round(float(np.sqrt(np.square(difference, dtype=float).mean())), 1))
+        self._eyes = eyes
 
 
 def newcomers(views: list[EyeView], picture: Picture) -> list[Face]:

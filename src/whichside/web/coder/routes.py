@@ -5,22 +5,28 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Depends, FastAPI, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from whichside.looks.rules import RULES
+from whichside.looks.timeline import Timeline
+from whichside.scoring.verdicts import Answer, Ending, Kind
+from whichside.sides import IMAGE_SIDES, Look, Place
 from whichside.study.review.follower import Follower
 from whichside.study.review.queue import Assignment, Queue
 from whichside.study.store import Study
-from whichside.study.store.human_codes import Answer
-from whichside.study.verdicts import MAX_NAME_CHARS, coder_name
+from whichside.study.store.human_codes import MAX_NAME_CHARS, coder_name
+from whichside.study.store.review import coders
+from whichside.web.coder.advice import namesakes
 from whichside.web.coder.desk import Desk, State
 from whichside.web.pages import page
 
 type Layout = Literal["standard", "peyecoder"]
+type _Time = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 MAX_NOTE_CHARS = 1000
 
@@ -30,21 +36,33 @@ _QUEUE_DESCRIPTIONS = {
     Queue.SECOND: "A second coder's share of each participant's",
     Queue.DISAGREEMENTS: "Those on which coders disagree, to adjudicate",
 }
+_PARTICIPANTS = {"largest": "the person with the largest face", "child": "the child"}
 
 
 class _AnswerBody(BaseModel):
-    look: Literal["image_left", "image_right", "none", "unusable"]
-    onset_ms: float | None = Field(None, ge=0, allow_inf_nan=False)
-    returned: bool = False
+    look: Look | Literal["unusable"] | None = None
+    onset_ms: _Time | None = None
+    ending: Ending = "side"
+    spans: list[tuple[_Time, _Time, Place]] = []
     note: str = Field("", max_length=MAX_NOTE_CHARS)
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.look is None) == (not self.spans):
+            raise ValueError("give a look or spans")
+        edges = [0, *(end_ms for _, end_ms, _ in self.spans)]
+        if [span[:2] for span in self.spans] != [(a, b) for a, b in pairwise(edges) if a < b]:
+            raise ValueError("spans must start at 0, and each where the last one ends")
+        return self
+
     def answer(self) -> Answer:
-        """Only a look to a side has an onset or a landing."""
-        if self.look in ("none", "unusable"):
-            return Answer(self.look, note=self.note.strip())
-        return Answer(
-            self.look, self.onset_ms, "centre" if self.returned else "side", self.note.strip()
-        )
+        """Only a look to a side has an onset or an ending."""
+        note = self.note.strip()
+        if self.spans:
+            return Answer(note=note, timeline=Timeline.of(self.spans))
+        if self.look in IMAGE_SIDES:
+            return Answer(self.look, self.onset_ms, self.ending, note)
+        return Answer(self.look, note=note)
 
 
 class _Office:
@@ -66,8 +84,19 @@ class _Office:
         for desk in self._desks.values():
             desk.close()
 
-    def desk(self, coder: str = "", queue: Queue = Queue.DOUBTFUL, split: bool = False) -> Desk:
-        asked = self._only or Assignment(coder, queue, split)
+    def asked(
+        self,
+        coder: str = "",
+        queue: Queue = Queue.DOUBTFUL,
+        split: bool = False,
+        kind: Kind = "look",
+    ) -> Assignment:
+        """Read a page's address. In a sitting for one assignment, it can only correct the name."""
+        if self._only:
+            return replace(self._only, coder=coder or self._only.coder)
+        return Assignment(coder, queue, split, kind)
+
+    def desk(self, asked: Assignment) -> Desk:
         with self._lock:
             if asked not in self._desks:
                 with Study.open(self._folder) as study:
@@ -82,51 +111,66 @@ def coder_router(
     """Coder mode for a study. Unless it is for one assignment `only`, it asks each coder's name."""
     office = _Office(folder, only)
     router = APIRouter(prefix=prefix, lifespan=office.lifespan, include_in_schema=False)
-    AtDesk = Annotated[Desk, Depends(office.desk)]
+    Asked = Annotated[Assignment, Depends(office.asked)]
 
     @router.get("/")
-    def coding_page(
-        coder: str = "", queue: Queue = Queue.DOUBTFUL, keys: Layout = keys
-    ) -> Response:
-        if not (only or coder):
-            values = {"queues": _QUEUE_DESCRIPTIONS, "max_name_chars": MAX_NAME_CHARS}
-            return page("coder/templates/start.html", **values)
-        return _coding_page(folder, only or Assignment(coder, queue), keys)
+    def coding_page(asked: Asked, keys: Layout = keys) -> Response:
+        with Study.open(folder) as study:
+            return _coding_page(study, asked, keys) if asked.coder else _start_page(study)
 
     @router.post("/open")
-    def open_queue(desk: AtDesk) -> State:
-        return desk.open()
+    def open_queue(asked: Asked) -> State:
+        return office.desk(asked).open(retry=True)
+
+    @router.post("/skip")
+    def skip_lost_clip(asked: Asked) -> State:
+        return office.desk(asked).open()
 
     @router.post("/undo")
-    def undo(desk: AtDesk) -> State:
-        return desk.undo()
+    def undo(asked: Asked) -> State:
+        return office.desk(asked).undo()
 
     @router.post("/clips/{ticket}/answer")
-    def answer(desk: AtDesk, ticket: str, body: _AnswerBody) -> State:
-        return desk.answer(ticket, body.answer())
+    def answer(asked: Asked, ticket: str, body: _AnswerBody) -> State:
+        return office.desk(asked).answer(ticket, body.answer())
 
     @router.post("/clips/{ticket}/later")
-    def postpone(desk: AtDesk, ticket: str) -> State:
-        return desk.postpone(ticket)
+    def postpone(asked: Asked, ticket: str) -> State:
+        return office.desk(asked).postpone(ticket)
 
     @router.get("/clips/{ticket}/eyes")
-    def eyes(desk: AtDesk, ticket: str) -> Response:
-        return Response(desk.reel(ticket), media_type="application/octet-stream")
+    def eyes(asked: Asked, ticket: str) -> Response:
+        return _binary(office.desk(asked).reel(ticket))
 
     @router.post("/clips/{ticket}/picture")
-    def whole_picture(desk: AtDesk, ticket: str) -> Response:
-        return Response(desk.reel(ticket, whole=True), media_type="application/octet-stream")
+    def whole_picture(asked: Asked, ticket: str) -> Response:
+        return _binary(office.desk(asked).reel(ticket, whole=True))
 
     return router
 
 
-def _coding_page(folder: Path, assignment: Assignment, layout: Layout) -> Response:
-    with Study.open(folder) as study:
-        return page(
-            "coder/templates/coding.html",
-            coder=coder_name(study, assignment.coder),
-            adjudicating=assignment.adjudicating,
-            rule=RULES[study.settings.coding.rule],
-            layout=layout,
-            max_note_chars=MAX_NOTE_CHARS,
-        )
+def _binary(content: bytes) -> Response:
+    return Response(content, media_type="application/octet-stream")
+
+
+def _start_page(study: Study) -> Response:
+    values = {"queues": _QUEUE_DESCRIPTIONS, "max_name_chars": MAX_NAME_CHARS}
+    return page("coder/templates/start.html", coders=coders(study), **values)
+
+
+def _coding_page(study: Study, assignment: Assignment, layout: Layout) -> Response:
+    coding, known, coder = study.settings.coding, coders(study), coder_name(study, assignment.coder)
+    is_new = coder not in known
+    return page(
+        f"coder/templates/{assignment.kind}.html",
+        kind=assignment.kind,
+        coder=coder,
+        is_new=is_new,
+        namesakes=namesakes(coder, known) if is_new else [],
+        adjudicating=assignment.adjudicating,
+        rule=RULES[coding.rule],
+        face=coding.face,
+        participant=_PARTICIPANTS[coding.face],
+        layout=layout,
+        max_note_chars=MAX_NOTE_CHARS,
+    )

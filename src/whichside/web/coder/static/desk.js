@@ -17,8 +17,14 @@ export class Desk {
     return this.#change("open");
   }
 
-  answer(answer) {
-    return this.#change(`clips/${this.current.id}/answer`, answer);
+  /** Go on from a clip that has left the queue, or cannot be shown. */
+  skip() {
+    return this.#change("skip");
+  }
+
+  /** Store an answer, and give it as it was stored. */
+  async answer(answer) {
+    return (await this.#change(`clips/${this.current.id}/answer`, answer)).saved;
   }
 
   later() {
@@ -42,7 +48,8 @@ export class Desk {
 
   async #change(path, body) {
     const state = await post(address(path), body);
-    ({ clips: this.clips, done: this.done, total: this.total, unshown: this.unshown } = state);
+    const { clips, done, total, asked, remarks, loose_ends: looseEnds } = state;
+    Object.assign(this, { clips, done, total, asked, remarks, looseEnds });
     const kept = this.#reels;
     this.#reels = new Map(this.clips.map(({ id }) => [id, kept.get(id) ?? this.#fetchEyes(id)]));
     return state;

@@ -9,40 +9,57 @@ const COMMON = {
   flick: ["f"],
   pin: ["p"],
   whole: ["w"],
-  centre: ["c"],
+  face: ["v"],
+  takeA: ["a"],
+  takeB: ["b"],
   note: ["n"],
   later: ["l"],
   layout: ["k"],
   help: ["?", "h"],
 };
 
+const STANDARD = {
+  ...COMMON,
+  image_left: ["arrowleft"],
+  image_right: ["arrowright"],
+  back: [","],
+  forward: ["."],
+  onset: ["o"],
+  undo: ["z", "backspace"],
+};
+
+const PEYECODER = {
+  ...COMMON,
+  image_left: ["1"],
+  image_right: ["3"],
+  back: ["arrowleft"],
+  forward: ["arrowright"],
+  onset: ["o"],
+  undo: ["delete", "z", "backspace"],
+};
+
+const ENDINGS = { endsCentre: ["c"], endsWithin: ["m"], endsAway: ["x"] };
+const SPANS = {
+  unseen: ["u"],
+  save: ["enter"],
+  erase: ["x"],
+  previousChange: ["q", "pageup"],
+  nextChange: ["e", "pagedown"],
+};
+
+/** The two layouts for each kind of coding. Peyecoder's 2, 4 and 5 are "off", "away", "center". */
 export const LAYOUTS = {
-  standard: {
-    ...COMMON,
-    image_left: ["arrowleft"],
-    image_right: ["arrowright"],
-    none: ["arrowdown"],
-    unusable: ["arrowup"],
-    back: [","],
-    forward: ["."],
-    onset: ["o"],
-    undo: ["z", "backspace"],
+  look: {
+    standard: { ...STANDARD, ...ENDINGS, none: ["arrowdown"], unusable: ["arrowup"] },
+    peyecoder: { ...PEYECODER, ...ENDINGS, none: ["5", "2"], unusable: ["4"], onset: ["enter", "o"] },
   },
-  // Peyecoder's "center" and "off" both mean no look to a side; "away" means unseen eyes.
-  peyecoder: {
-    ...COMMON,
-    image_left: ["1"],
-    image_right: ["3"],
-    none: ["5", "2"],
-    unusable: ["4"],
-    back: ["arrowleft"],
-    forward: ["arrowright"],
-    onset: ["enter", "o"],
-    undo: ["delete", "z", "backspace"],
+  timeline: {
+    standard: { ...STANDARD, ...SPANS, centre: ["arrowdown"], away: ["arrowup"] },
+    peyecoder: { ...PEYECODER, ...SPANS, centre: ["5"], away: ["4", "2"] },
   },
 };
 
-const REPEATABLE = new Set(["back", "forward", "farBack", "farForward"]);
+const REPEATABLE = new Set(["back", "forward", "farBack", "farForward", "previousChange", "nextChange"]);
 const CAPS = {
   " ": "Space",
   arrowleft: "←",
@@ -53,21 +70,47 @@ const CAPS = {
   delete: "Del",
 };
 
-export function keyCap(layout, action) {
-  const [key] = LAYOUTS[layout][action];
+export function keyCap(keys, action) {
+  const [key] = keys[action];
   return CAPS[key] ?? key.toUpperCase();
 }
 
 /** The action that a key event stands for, if any. Shortcuts stay the browser's, but for undo. */
-export function actionOf(layout, event) {
+function actionOf(keys, event) {
   const key = event.key.toLowerCase();
   const typedWithAlt = key === "[" || key === "]"; // as on German and French keyboards
   if ((event.ctrlKey || event.metaKey) && key === "z") return "undo";
   if (event.metaKey || (event.altKey ? !typedWithAlt : event.ctrlKey)) return undefined;
-  return Object.keys(LAYOUTS[layout]).find((action) => LAYOUTS[layout][action].includes(key));
+  return Object.keys(keys).find((action) => keys[action].includes(key));
 }
 
-/** Holding a key down repeats stepping, and nothing else. */
-export function isUnwantedRepeat(action, event) {
-  return event.repeat && !REPEATABLE.has(action);
+/** Call `act` with the action of each key and click. `currentKeys` gives the layout in use. */
+export function listen(currentKeys, act) {
+  addEventListener("keydown", (event) => {
+    if (document.querySelector("[role=alertdialog][open]")) return;
+    const focused = document.activeElement;
+    if (focused.matches("input")) {
+      if (["Enter", "Escape"].includes(event.key) && !event.isComposing) focused.blur();
+      return;
+    }
+    const action = actionOf(currentKeys(), event);
+    if (focused.matches("button, a") && [" ", "Enter"].includes(event.key)) {
+      if (event.repeat) event.preventDefault(); // the browser presses the button, but only once
+    } else if (action) {
+      event.preventDefault();
+      if (!event.repeat || REPEATABLE.has(action)) act(action);
+    }
+  });
+
+  addEventListener("click", (event) => {
+    const action = event.target.closest("[data-action]")?.dataset.action;
+    if (action && (event.detail < 2 || REPEATABLE.has(action))) act(action);
+  });
+
+  // A click leaves the focus alone, or Space would press that button again.
+  addEventListener("mousedown", (event) => {
+    if (!event.target.closest("[data-action]")) return;
+    event.preventDefault();
+    document.activeElement.blur();
+  });
 }

@@ -1,124 +1,163 @@
 // The coder's page: keys and clicks become actions, and the queue moves on once the server has
-// stored an answer.
+// stored an answer. What an answer is made of is left to a sheet: a FirstLook or a TimeCourse.
 
 import { Desk } from "./desk.js";
-import { LAYOUTS, actionOf, isUnwantedRepeat, keyCap } from "./keys.js";
+import { FirstLook } from "./first_look.js";
+import { LAYOUTS, keyCap, listen } from "./keys.js";
 import { Player } from "./player.js";
 import * as screen from "./screen.js";
 import { Stage } from "./stage.js";
+import { TimeCourse } from "./time_course.js";
 import { Timeline } from "./timeline.js";
 
 const GONE = 410; // the clip has left the queue, so the queue is asked for again
+const REFUSED = 422; // the answer will not do as it is, and the message says why
 const FAR_FRAMES = 10;
-const NO_MARKS = { onset_ms: null, returned: false, note: "" };
+const UNSEEN_MS = 400; // nobody judges a clip this fast, so an earlier key was meant for the last one
 
 const { element } = screen;
 const app = element("app");
+const { kind } = app.dataset;
+const Sheet = kind === "timeline" ? TimeCourse : FirstLook;
 const desk = new Desk();
-const player = new Player(redraw);
+const player = new Player(redraw, Sheet);
 const stage = new Stage(element("view"), element("head"));
-const timeline = new Timeline(element("timeline"), Number(app.dataset.opensMs), (index) => {
-  if (app.dataset.state === "coding") player.seek(index);
+const timeline = new Timeline(element("timeline"), Number(app.dataset.opensMs), {
+  handles: () => sheet?.handles ?? [],
+  grab: (index) => sheet.grab(index),
+  drag: (index) => edit(() => sheet.dragTo(index)),
+  seek: (index) => sheet && !isBusy && player.seek(index),
 });
 
 let layout = sessionStorage.getItem("layout") ?? app.dataset.layout;
-let clip = null; // the one on show, with the coder's marks on it
+let clip = null; // the one on show
+let sheet = null; // the coder's work on it
+let isBusy = true; // with the server
+let arrival = null; // while the clip has only just come: the action that brought it
+let arrivalTimer = 0;
+
+const keys = () => LAYOUTS[kind][layout];
 
 function redraw() {
-  if (!clip) return;
-  const marks = clip.given
-    .filter((answer) => answer.onset_ms !== null)
-    .map((answer) => ({ timeMs: answer.onset_ms, label: answer.coder, colour: "muted" }));
-  if (player.pinned || player.mode === "flicking") {
-    marks.push({ timeMs: clip.eyes.timesMs[player.pinned], label: "pin", colour: "text" });
-  }
-  if (clip.onset_ms !== null) marks.push({ timeMs: clip.onset_ms, label: "onset", colour: "warn" });
-  timeline.draw(player.shown ?? player.index, marks);
+  if (!sheet) return;
+  const pin = { timeMs: clip.eyes.timesMs[player.pinned], label: "pin", colour: "text" };
+  const marks = [...sheet.marks, ...(player.pinned || player.mode === "flicking" ? [pin] : [])];
+  timeline.draw(player.shown ?? player.index, marks, sheet.lanes);
   screen.showPlayer(player);
   screen.showSwitches({
     speed: player.speed < 1,
     flick: player.mode === "flicking",
     whole: clip.showWhole,
-    onset: clip.onset_ms !== null,
-    centre: clip.returned,
+    ...sheet.switches,
   });
   const reel = clip.showWhole ? clip.whole : clip.eyes;
-  const hint = `The eyes could not be located.\nPress ${keyCap(layout, "whole")} to see the whole picture.`;
+  const hint = `The eyes could not be located.\nPress ${keyCap(keys(), "whole")} to see the whole picture.`;
   if (reel.hasImages) screen.showOnStage("");
   else screen.showOnStage(clip.showWhole ? "This clip holds no pictures." : hint);
-  stage.draw(reel, player.shown);
+  screen.showWhose(reel.faces, clip.face);
+  stage.draw(reel, player.shown, clip.face);
 }
 
-/** Show the queue's current clip, or the end. */
-async function present({ onset_ms, returned, note } = NO_MARKS) {
-  if (clip) player.pause();
-  clip = null;
+function showState() {
+  if (element("trouble").open) app.dataset.state = "trouble";
+  else if (isBusy || arrival) app.dataset.state = "loading";
+  else app.dataset.state = sheet ? "coding" : "finished";
+}
+
+/** Unfinished work stays with its clip through an undo, a postponement, a fault or a reload. */
+function keepDraft() {
+  if (sheet) sessionStorage.setItem(clip.id, JSON.stringify({ ...sheet.draft, note: element("note").value }));
+}
+
+function edit(change) {
+  if (!sheet || isBusy) return;
+  change();
+  keepDraft();
+  redraw();
+}
+
+/** Show the queue's current clip, or the end. `cause` is the action that led here, if any. */
+async function present(cause = null) {
+  if (desk.asked !== app.dataset.asked) return location.reload(); // the instructions are outdated
+  if (sheet) player.pause();
+  clip = sheet = null;
   stage.clear();
   screen.showOnStage("Loading…");
   const eyes = desk.current && (await desk.eyes());
-  screen.showProgress(desk); // only now, so that a new number always means that keys work
-  app.dataset.state = eyes ? "coding" : "finished";
+  screen.showProgress(desk);
+  clearTimeout(arrivalTimer);
+  arrival = cause;
+  arrivalTimer = setTimeout(() => {
+    arrival = null;
+    showState();
+  }, UNSEEN_MS);
   if (!eyes) return;
-  const { id, given } = desk.current;
-  clip = { id, given, eyes, whole: null, showWhole: false, onset_ms, returned };
-  element("note").value = note;
-  screen.showGiven(given);
-  screen.showHints(eyes);
-  timeline.load(eyes);
+  clip = { ...desk.current, eyes, face: 0, whole: null, showWhole: false };
+  const draft = JSON.parse(sessionStorage.getItem(clip.id));
+  element("note").value = draft?.note ?? "";
+  screen.showClip(clip, keys());
   player.load(eyes);
+  sheet = new Sheet(clip, player, draft, submit);
+  timeline.load(eyes, sheet.lanes.length, clip.face);
+  redraw();
 }
 
-/** Ask for the queue afresh. Marks are kept if their clip is still the current one. */
 async function reopen() {
   await desk.open();
-  const same = clip && clip.id === desk.current?.id;
-  await present(same ? { ...clip, note: element("note").value } : NO_MARKS);
+  await present();
+}
+
+async function skip() {
+  await desk.skip();
+  await present("skip");
 }
 
 /** Do something that needs the server. Keys do nothing meanwhile, so none reaches the next clip. */
 async function withServer(work, failure = "Something went wrong") {
-  app.dataset.state = "loading";
+  keepDraft();
+  isBusy = true;
+  showState();
   try {
     await work();
   } catch (error) {
     if (error.status === GONE) {
-      screen.showStatus(`Skipped. ${error.message}`);
-      await withServer(reopen);
-    } else {
-      app.dataset.state = "trouble";
-      screen.showTrouble(failure, error.message);
-    }
+      screen.showStatus(`Skipped. ${error.message}`, "refused");
+      await withServer(skip);
+    } else if (error.status === REFUSED) screen.showStatus(`Not saved. ${error.message}`, "refused");
+    else screen.showTrouble(failure, error.message);
   }
+  isBusy = false;
+  showState();
 }
 
-function answer(look) {
-  const sideways = look.startsWith("image_");
-  const given = {
-    look,
-    onset_ms: sideways ? clip.onset_ms : null,
-    returned: sideways && clip.returned,
-    note: element("note").value,
-  };
-  screen.flash(look);
+function submit(answer) {
+  screen.flash(answer.look ?? "save");
   withServer(async () => {
-    await desk.answer(given);
-    screen.showStatus(`Saved: ${screen.describe(given)}`, "saved");
-    await withServer(present);
+    const saved = await desk.answer({ ...answer, note: element("note").value });
+    sessionStorage.removeItem(clip.id);
+    sheet = null;
+    screen.showStatus(`Saved: ${screen.describe(saved)}`, "saved");
+    await withServer(() => present("answer"));
   }, "This answer may not have been saved");
 }
 
 async function undo() {
   const undone = await desk.undo();
   const back = undone && undone.id === desk.current?.id; // its clip may have left the queue since
+  if (back) sessionStorage.setItem(undone.id, JSON.stringify(undone));
   if (undone) screen.showStatus(`Undone: ${screen.describe(undone)}.${back ? " Answer again." : ""}`);
-  else screen.showStatus("That answer is closed, and cannot be undone.");
-  await present(back ? undone : NO_MARKS);
+  else screen.showStatus("That answer is closed, and cannot be undone.", "refused");
+  await present("undo");
 }
 
 async function later() {
   await desk.later();
-  screen.showStatus("Left for later.");
-  await present();
+  if (desk.current?.id === clip.id) {
+    screen.showStatus("This is the last clip. It will still be here if you stop now.");
+  } else {
+    screen.showStatus("Left for later.");
+    await present("later");
+  }
 }
 
 async function toggleWhole() {
@@ -129,29 +168,22 @@ async function toggleWhole() {
   }
   clip.showWhole = !clip.showWhole;
   redraw();
-  app.dataset.state = "coding";
 }
 
-function toggleOnset() {
-  const timeMs = clip.eyes.timesMs[player.index];
-  clip.onset_ms = clip.onset_ms === timeMs ? null : timeMs;
-  player.pause();
-}
-
-function toggleCentre() {
-  clip.returned = !clip.returned;
+function nextFace() {
+  clip.face = (clip.face + 1) % Math.max(1, clip.eyes.faces.length);
+  timeline.load(clip.eyes, sheet.lanes.length, clip.face);
   redraw();
 }
 
 function switchLayout() {
-  layout = Object.keys(LAYOUTS).find((name) => name !== layout);
+  layout = Object.keys(LAYOUTS[kind]).find((name) => name !== layout);
   sessionStorage.setItem("layout", layout);
-  screen.showKeys(layout);
+  screen.showKeys(keys());
   screen.showStatus(layout === "standard" ? "Standard keys." : "Peyecoder's keys.");
 }
 
 const ON_CLIP = {
-  ...Object.fromEntries(Object.keys(screen.LOOKS).map((look) => [look, () => answer(look)])),
   play: () => player.togglePlay(),
   back: () => player.seek(player.index - 1),
   forward: () => player.seek(player.index + 1),
@@ -162,55 +194,48 @@ const ON_CLIP = {
   flick: () => player.toggleFlick(),
   pin: () => player.pin(),
   whole: () => withServer(toggleWhole),
-  onset: toggleOnset,
-  centre: toggleCentre,
+  face: nextFace,
   note: () => element("note").focus(),
   later: () => withServer(later),
 };
 
+/** Whether an action is the second half of a double tap. Undoing an answer at once is not. */
+function isDoubled(action) {
+  if (!arrival) return false;
+  return action === "undo" ? arrival !== "answer" : action === "later" || Sheet.leaves(action);
+}
+
+/** A clip that plays only once must not go on while the coder attends to something else. */
+function lookAway() {
+  if (sheet && !Sheet.loops) player.pause();
+}
+
 function act(action) {
-  const { state } = app.dataset;
   const help = element("help");
+  if (["help", "note", "whole"].includes(action)) lookAway();
   if (action === "help") help.open ? help.close() : help.showModal();
   else if (action === "layout") switchLayout();
-  else if (help.open || state === "loading") return;
-  else if (action === "undo") desk.done > 0 && withServer(undo);
-  else if (state === "coding") ON_CLIP[action]();
+  else if (help.open || isBusy) return;
+  else if (isDoubled(action)) screen.showStatus("A key was ignored, as it came before you could see this clip.", "refused");
+  else if (action === "undo") sheet?.undoEdit() ? keepDraft() : desk.done > 0 && withServer(undo);
+  else if (sheet) actOnClip(action);
 }
 
-addEventListener("keydown", (event) => {
-  if (element("trouble").open) return;
-  const focused = document.activeElement;
-  if (focused === element("note")) {
-    if (["Enter", "Escape"].includes(event.key) && !event.isComposing) focused.blur();
-    return;
-  }
-  const action = actionOf(layout, event);
-  if (focused.matches("button") && [" ", "Enter"].includes(event.key)) {
-    if (event.repeat) event.preventDefault(); // the browser presses the button, but only once
-  } else if (action) {
-    event.preventDefault();
-    if (!isUnwantedRepeat(action, event)) act(action);
-  }
-});
-
-for (const button of document.querySelectorAll("[data-action]")) {
-  button.addEventListener("click", (event) => {
-    const doubled = event.detail > 1 && button.matches(".answer"); // it would answer the next clip
-    if (!doubled) act(button.dataset.action);
-  });
-  // A click leaves the focus alone, or Space would press that button again.
-  button.addEventListener("mousedown", (event) => {
-    event.preventDefault();
-    document.activeElement.blur();
-  });
+function actOnClip(action) {
+  const taken = action.startsWith("take") && clip.given[screen.LETTERS.indexOf(action.at(-1))];
+  if (action in ON_CLIP) ON_CLIP[action]();
+  else edit(() => (taken ? sheet.take(taken) : sheet.act(action)));
 }
 
+listen(keys, act);
+addEventListener("pagehide", keepDraft);
+document.addEventListener("visibilitychange", lookAway);
 new ResizeObserver(() => {
   timeline.resize();
   redraw();
 }).observe(element("timeline"));
 element("trouble").addEventListener("close", () => withServer(reopen));
 
-screen.showKeys(layout);
+screen.showKeys(keys());
+screen.askWhoIsCoding();
 withServer(reopen);

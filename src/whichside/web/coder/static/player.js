@@ -3,28 +3,33 @@ const FLICK_MS = 280;
 // The picture goes blank between loops. Without that, the jump back to the first frame would look
 // like a saccade in the opposite direction.
 const LOOP_BREAK_MS = 300;
+const AFTERGLOW_MS = 700; // a key this soon after the end still answers to the last frames
 
-/** Which frame is on show: looping by the frames' own times, paused, or flicking between two. */
+/** Which frame is on show: playing by the frames' own times, paused, or flicking between two. */
 export class Player {
   mode = "paused";
-  speed = 1;
   index = 0;
   pinned = 0;
   /** The index of the frame on show, or null in the break between loops. */
   shown = null;
   #since = 0;
-  #frameMs = 0;
+  #endedAt = -Infinity;
   #request = 0;
 
-  constructor(onChange) {
-    this.onChange = onChange;
+  constructor(onChange, { loops, speed }) {
+    Object.assign(this, { onChange, loops, speed });
+  }
+
+  /** The time in the clip while it plays or has only just ended, and otherwise null. */
+  get liveMs() {
+    const now = performance.now();
+    const isLive = this.mode === "playing" || now - this.#endedAt < AFTERGLOW_MS;
+    return isLive ? (now - this.#since) * this.speed : null;
   }
 
   load(reel) {
     this.reel = reel;
-    this.#frameMs = reel.frameMs;
     this.pinned = 0;
-    this.restart();
   }
 
   restart() {
@@ -37,7 +42,9 @@ export class Player {
   }
 
   togglePlay() {
-    this.#enter(this.mode === "playing" ? "paused" : "playing");
+    if (this.mode === "playing") this.pause();
+    else if (this.index === this.reel.timesMs.length - 1) this.restart();
+    else this.#enter("playing");
   }
 
   toggleFlick() {
@@ -66,6 +73,7 @@ export class Player {
   #enter(mode) {
     this.mode = mode;
     this.shown = this.index;
+    this.#endedAt = -Infinity;
     const playedMs = mode === "playing" ? this.reel.timesMs[this.index] / this.speed : 0;
     this.#since = performance.now() - playedMs;
     cancelAnimationFrame(this.#request);
@@ -75,6 +83,7 @@ export class Player {
 
   #tick = () => {
     const elapsedMs = performance.now() - this.#since;
+    if (this.mode === "playing" && !this.loops && elapsedMs >= this.#runMs) return this.#end();
     const shown = this.mode === "playing" ? this.#played(elapsedMs) : this.#flicked(elapsedMs);
     this.#request = requestAnimationFrame(this.#tick);
     if (shown === this.shown) return;
@@ -82,10 +91,20 @@ export class Player {
     this.onChange();
   };
 
+  get #runMs() {
+    return (this.reel.timesMs.at(-1) + this.reel.frameMs) / this.speed;
+  }
+
+  #end() {
+    this.mode = "paused";
+    this.shown = this.index = this.reel.timesMs.length - 1;
+    this.#endedAt = performance.now();
+    this.onChange();
+  }
+
   #played(elapsedMs) {
-    const runMs = (this.reel.timesMs.at(-1) + this.#frameMs) / this.speed;
-    const intoLoopMs = elapsedMs % (runMs + LOOP_BREAK_MS);
-    if (intoLoopMs >= runMs) return null;
+    const intoLoopMs = elapsedMs % (this.#runMs + LOOP_BREAK_MS);
+    if (intoLoopMs >= this.#runMs) return null;
     this.index = this.reel.indexAt(intoLoopMs * this.speed);
     return this.index;
   }

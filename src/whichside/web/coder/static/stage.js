@@ -1,5 +1,6 @@
 const INSET_SHRINK = 3; // beneath the faces' bands lies a strip of them, unsteadied, at this scale
 const BLANK = "#858585"; // about as bright as a face, so that a break does not flash
+const CHOSEN = "#f0b03f";
 
 /** The large view and the small unsteadied one. */
 export class Stage {
@@ -19,8 +20,8 @@ export class Stage {
     }
   }
 
-  /** Draw one frame of a reel, unless another has been asked for by the time it is decoded. */
-  async draw(reel, index) {
+  /** Draw one face in one frame, unless another has been asked for by the time it is decoded. */
+  async draw(reel, index, face) {
     if (index === null || !reel.hasImages) {
       this.clear();
       return;
@@ -28,11 +29,19 @@ export class Stage {
     const turn = ++this.#turn;
     const image = await reel.image(index);
     if (turn !== this.#turn) return;
-    const bandsHeight = reel.faces * reel.bandHeight;
-    const stripWidth = (reel.faces * image.width) / INSET_SHRINK;
-    copy(image, 0, image.width, bandsHeight || image.height, this.view);
-    if (reel.faces) copy(image, bandsHeight, stripWidth, image.height - bandsHeight, this.head);
-    else this.head.getContext("2d").reset();
+    const { faces, bandHeight } = reel;
+    if (!faces.length) {
+      copy(image, 0, image.width, image.height, this.view);
+      this.head.getContext("2d").reset();
+      return;
+    }
+    const [width, height] = [image.width / INSET_SHRINK, bandHeight / INSET_SHRINK];
+    copy(image, face * bandHeight, image.width, bandHeight, this.view);
+    copy(image, faces.length * bandHeight, faces.length * width, height, this.head);
+    if (faces.length > 1) {
+      const pen = Object.assign(this.head.getContext("2d"), { strokeStyle: CHOSEN, lineWidth: 4 });
+      pen.strokeRect(face * width + 2, 2, width - 4, height - 4);
+    }
   }
 }
 
