@@ -29,6 +29,8 @@ _HOMES = {
     "import_recordings": "formats.importing",
     "import_codes": "study.hand_codes",
     "show_alignment": "api.aligning",
+    "review_clips": "web.coder.sitting",
+    "coder_agreement": "api.agreement",
 }
 __all__ = list(_HOMES)
 
