@@ -20,8 +20,10 @@ LOGGED_MS = 61_000.0
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks
-search = Search("sound", sys.argv[2]) if sys.argv[2:] else Search()
-print([round(mark.time_ms) for mark in find_marks(pathlib.Path(sys.argv[1]), search).marks])"""
+search = Search("sound", sys.argv[3]) if sys.argv[3:] else Search()
+search = search._replace(near_ms=tuple(map(float, sys.argv[2].split())))
+find_marks(pathlib.Path(sys.argv[1]), search).marks[0]
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
 
 
 def some_beep(rng, lengths_ms=(200, 300, 500)):
@@ -87,7 +89,11 @@ def hour(folder):
     write_recording(folder / "marked.wav", room(rng, 300, [(2000, beep()), (5000, chime())], 0.1))
     ffmpeg = ("ffmpeg", "-y", "-v", "error")
     run(*ffmpeg, "-f", "lavfi", "-i", "testsrc2=s=640x480:d=10:r=30", "-crf", 32, folder / "p.mp4")
-    sought = {"beep": (), "given sound": (given(chime(), folder).sound,)}
+    sought = {
+        "beep": ("30000",),
+        "beep, logged hours off": ("1e8",),
+        "given sound": ("30000", given(chime(), folder).sound),
+    }
     for name, codec in (
         ("aac.mp4", ("aac", "-aac_coder", "fast")),
         ("opus.mkv", ("libopus", "-compression_level", 0)),
@@ -110,10 +116,8 @@ def hour(folder):
         run(*ffmpeg, *inputs, "-c", "copy", folder / name)
         for kind, extra in sought.items():
             cost = run(sys.executable, "-c", FIND, folder / name, *extra)
-            rows.append(
-                (name, kind, cost.stdout.strip(), f"{cost.cpu_s:.1f}", f"{cost.peak_mb:.0f}")
-            )
-    print_table(("An hour", "Marker", "Found at, ms", "CPU s", "Peak MB"), rows)
+            rows.append((name, kind, f"{cost.cpu_s:.1f}", int(cost.stdout) // 1024))
+    print_table(("An hour", "Marker", "CPU s", "Peak MB"), rows)
 
 
 if __name__ == "__main__":

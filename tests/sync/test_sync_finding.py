@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.sync_sessions import beep, buzzed, chime, lit, room, write_recording
 from whichside.errors import InputError
+from whichside.gaze.video import Video
 from whichside.sync.clock import AMBIGUOUS, NOT_FOUND, fit_clock
 from whichside.sync.evidence import Evidence, Mark, Search
 from whichside.sync.finding import find_marks, read_sound
@@ -37,6 +38,14 @@ def test_beeps_of_any_kind_are_timed(tmp_path, name, sound):
 
 def test_a_beep_is_on_the_players_clock_where_the_picture_starts_late(tmp_path):
     found = heard(tmp_path / "a.mkv", [(3000, beep())], picture_from_ms=500)
+    with Video(tmp_path / "a.mkv") as video:
+        picture_ms = video.next_frame().time_ms
+    assert picture_ms > 480
+    assert found == pytest.approx([picture_ms + 2500], abs=10)
+
+
+def test_a_beep_is_found_far_from_its_logged_time(tmp_path):
+    found = heard(tmp_path / "a.mp4", [(3000, beep())], Search(near_ms=(304_000.0,)))
     assert found == pytest.approx([3000], abs=10)
 
 

@@ -1,11 +1,12 @@
 """A file's sound as one channel at 16 kHz, in blocks, so that memory does not grow with it."""
 
+import math
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import batched, chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import av.filter
@@ -19,6 +20,9 @@ SAMPLES_PER_MS = RATE_HZ / 1000
 SOUND_FORMATS = "wav,mp3,flac,aiff,aac"
 
 type Samples = NDArray[np.float32]
+type Stretches = Sequence[tuple[float, float]]  # in ms, in order
+
+WHOLE: Stretches = ((-math.inf, math.inf),)
 
 
 class Block(NamedTuple):
@@ -30,10 +34,11 @@ class Block(NamedTuple):
 
 
 class Audio:
-    """Raises `av.FFmpegError` or `OSError` for a file that cannot be opened."""
+    """The sound within `stretches`, joined end to end. A bad file raises `av.FFmpegError`."""
 
-    def __init__(self, path: Path, origin_ms: float = 0.0) -> None:
-        self._path, self._origin_ms = path, origin_ms
+    def __init__(self, path: Path, origin_ms: float = 0.0, stretches: Stretches = WHOLE) -> None:
+        self._path, self._origin_ms, self._stretches = path, origin_ms, stretches
+        self.is_whole = True  # no sound has been passed over
         self._heard_ms, self._stamps_ms = array("d"), array("d")
 
     def time_ms(self, sample: ArrayLike) -> NDArray[np.float64]:
@@ -68,8 +73,8 @@ class Audio:
                 layout=first.layout.name,
                 time_base=first.time_base,
             ),
+            graph.add("asetnsamples", f"n={first.sample_rate}:p=0"),  # few calls are quicker
             graph.add("aformat", f"sample_fmts=flt:sample_rates={RATE_HZ}:channel_layouts=mono"),
-            graph.add("asetnsamples", f"n={RATE_HZ}:p=0"),
             graph.add("abuffersink"),
         ).configure()
         for batch in batched(chain([first], frames, [None]), 200):
@@ -90,7 +95,7 @@ class Audio:
                 return
             heard_ms = 0.0
             with suppress(av.InvalidDataError, av.EOFError):
-                for packet in container.demux(container.streams.audio[0]):
+                for packet in self._packets(container):
                     try:
                         frames = packet.decode()
                     except av.FFmpegError:
@@ -99,6 +104,19 @@ class Audio:
                         self._note(heard_ms, frame.time)
                         heard_ms += 1000 * frame.samples / frame.sample_rate
                         yield frame
+
+    def _packets(self, container: "av.container.InputContainer") -> "Iterator[av.Packet[Any]]":
+        stream = container.streams.audio[0]
+        packets, tick_ms = container.demux(stream), 1000 * float(stream.time_base or 0)
+        for start_ms, end_ms in self._stretches:
+            for packet in packets:
+                time_ms = start_ms if packet.pts is None else packet.pts * tick_ms - self._origin_ms
+                if start_ms <= time_ms <= end_ms:
+                    yield packet
+                    continue
+                self.is_whole = False
+                if time_ms > end_ms:
+                    break
 
     def _note(self, heard_ms: float, stamp_s: float | None) -> None:
         """Remember each frame at which the timestamps and the count of samples part."""

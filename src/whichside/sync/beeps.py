@@ -22,6 +22,7 @@ FRAME, HOP = 512, 256  # 32 ms tell a voice's harmonics apart
 LEAD_FRAMES, TAIL_FRAMES = 8, 4
 MIN_PEAK = 10.0  # in power, over the neighbouring pitches and over the moment before
 MIN_SHARE = 0.02  # of all the power at that moment
+MAX_BEND = 0.55  # of a peak's course over three frames, in radians or nepers
 SILENCE = 1e-4  # power in a bin; digital silence would make any rounding a sudden peak
 
 STEP = 32  # samples to each value of the tone's own band: 2 ms
@@ -117,28 +118,42 @@ def _proposals(block: Block) -> Iterator[tuple[int, float, int]]:
     frames = sliding_window_view(block.samples, FRAME)[::HOP]
     spectrum = fft.rfft(frames * np.hanning(FRAME).astype(np.float32))
     power = np.abs(spectrum) ** 2 + np.float32(SILENCE)
-    low, high = (round(hz * FRAME / RATE_HZ) for hz in PITCH_HZ)
-    first, stop = block.own.start // HOP, -(-block.own.stop // HOP)
-    now = power[first + 1 : stop + 1]
-    rows, bins = np.nonzero(now[:, low:high] > MIN_SHARE * now.sum(axis=1, keepdims=True))
-    rows, bins = rows + first, bins + low
-
-    def near(frames: int, bins_up: int = 0) -> Samples:
-        return np.asarray(power[rows + frames, bins + bins_up])
-
-    held = np.minimum.reduce([near(0), near(1), near(2)])
-    beside = np.minimum(near(1, -3) + near(1, -4), near(1, 3) + near(1, 4)) / 2
-    earlier = (near(-2) + near(-3) + near(-4)) / 3
-    fits = (near(1) >= near(1, -1)) & (near(1) > near(1, 1))
-    fits &= (held > MIN_PEAK * np.maximum(beside, earlier)) & (
-        held > np.maximum(near(1), near(2)) / 2
-    )
-    proposed = set(zip(rows[fits].tolist(), bins[fits].tolist(), strict=True))
+    rows, bins = _sudden_peaks(spectrum, power, block.own)
+    proposed = set(zip(rows.tolist(), bins.tolist(), strict=True))
     for row, at in sorted(proposed):
         if not any((row - 1, at + up) in proposed for up in (-1, 0, 1)):
             course = power[row + 1 : row + AFTER // HOP - 2 * TAIL_FRAMES, at]
             n_frames = 1 + int(np.argmax(np.append(course < course[0] / 8, True)))
             yield row * HOP, at * RATE_HZ / FRAME, n_frames
+
+
+def _sudden_peaks(
+    spectrum: NDArray[np.complex64], power: Samples, own: range
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the frames and bins at which a peak starts that might prove to be a beep."""
+    low, high = (round(hz * FRAME / RATE_HZ) for hz in PITCH_HZ)
+    first, stop, total = own.start // HOP, -(-own.stop // HOP), power.sum(axis=1)
+    next_frames = slice(first + 1, stop + 1)
+    rows, bins = np.nonzero(power[next_frames, low:high] > MIN_SHARE * total[next_frames, None])
+    rows, bins = rows + first, bins + low
+
+    def near(frames: int, bins_up: int = 0) -> Samples:
+        return np.asarray(power[rows + frames, bins + bins_up])
+
+    def is_level(frames: int) -> NDArray[np.bool_]:
+        """Whether amplitude and phase keep their pace over three frames."""
+        before, now, after = (spectrum[rows + frames + step, bins] for step in (-1, 0, 1))
+        return np.asarray(abs(before * after - now**2) < MAX_BEND * near(frames))
+
+    held = np.minimum.reduce([near(0), near(1), near(2)])
+    beside = np.minimum(near(1, -3) + near(1, -4), near(1, 3) + near(1, 4)) / 2
+    earlier = (near(-2) + near(-3) + near(-4)) / 3
+    fits = (near(1) >= near(1, -1)) & (near(1) > near(1, 1))
+    fits &= held > MIN_PEAK * np.maximum(beside, earlier)
+    fits &= held > np.maximum(near(1), near(2)) / 2
+    is_alone = near(1, -1) + near(1) + near(1, 1) > 0.75 * total[rows + 1]
+    fits &= (is_level(1) & is_alone) | (is_level(2) & is_level(3))
+    return rows[fits], bins[fits]
 
 
 def _beep(samples: Samples, rough_hz: float, n_frames: int) -> Beep | None:

@@ -70,8 +70,7 @@ def fit_clock(logged_ms: Sequence[float], evidence: Evidence) -> Clock:
     if evidence.fault:
         return Clock((), NOT_FOUND, f"no marker can be found, as {evidence.fault}")
     if not found:
-        sought = "beep or flash" if signal == "beep" and evidence.near_ms else signal
-        return Clock((), NOT_FOUND, f"no clear {sought} was found in the recording")
+        return Clock((), NOT_FOUND, f"no clear {signal} was found in the recording")
     if len(logged) == 1:
         best = [((logged[0], time_ms),) for time_ms in found]
     else:

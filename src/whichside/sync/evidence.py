@@ -17,7 +17,7 @@ class Search(NamedTuple):
     digest: str = ""
     """Of that sound."""
     near_ms: tuple[float, ...] = ()
-    """The logged times, around which a flash is sought."""
+    """The logged times, near which the search begins."""
 
     @property
     def key(self) -> str:
@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
     fault: str = ""
     """Why the recording could not be searched."""
     near_ms: tuple[float, ...] | None = None
-    """The times around which pictures were searched, if any were."""
+    """The logged times near which it was searched, unless the file is unreadable."""
 
     @classmethod
     def from_lists(cls, stored: list[Any]) -> Self:

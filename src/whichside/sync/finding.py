@@ -10,11 +10,13 @@ import numpy as np
 from whichside.errors import InputError
 from whichside.gaze.video import Video, VideoError
 from whichside.sync import beeps, flashes, sounds
-from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, Audio, Block, Samples
+from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, WHOLE, Audio, Block, Samples
+from whichside.sync.clock import NOT_FOUND, fit_clock
 from whichside.sync.evidence import CLOSE_UP_MS, Evidence, Mark, Search, Trace
 from whichside.sync.traces import trace_of
 
-FLASH_REACH_MS = 90_000.0  # from the logged time; pictures take far longer to decode than sound
+SOUND_REACH_MS = 300_000.0  # from the logged times; further only if that finds no match
+FLASH_REACH_MS = 90_000.0  # and never further, as pictures take far longer to decode
 MAX_SOUND_S = 600  # of a longer sound, the rest is not used
 LOUDNESS_STEP = RATE_HZ // 10
 
@@ -25,13 +27,11 @@ def find_marks(path: Path, search: Search) -> Evidence:
         with Video(path) as video:
             if search.signal == "flash":
                 return _flashes(video, search.near_ms)
-            audio = Audio(path, video.origin_ms)
-            if search.sound:
-                return _sounds(audio, read_sound(Path(search.sound)))
-            if (heard := _beeps(audio)).marks or search.signal == "beep":
+            heard = _listen(path, video.origin_ms, search)
+            if heard.marks or search.signal != "auto":
                 return heard
             seen = _flashes(video, search.near_ms)
-            return seen if seen.marks or heard.fault else heard._replace(near_ms=search.near_ms)
+            return seen if seen.marks or heard.fault else heard
     except VideoError as error:
         return Evidence("beep", fault=error.reason)
     except av.FFmpegError:
@@ -48,6 +48,17 @@ def read_sound(path: Path) -> Samples:
     if np.count_nonzero(abs(sound) > 1e-3) < beeps.MIN_LENGTH_MS * SAMPLES_PER_MS / 2:
         raise InputError(f"{path} holds no sound, or one too short to be found.")
     return sound
+
+
+def _listen(path: Path, origin_ms: float, search: Search) -> Evidence:
+    sound = read_sound(Path(search.sound)) if search.sound else None
+    reach_ms = SOUND_REACH_MS + (0 if sound is None else len(sound) / SAMPLES_PER_MS)
+    for stretches in (list(_reaches(search.near_ms, reach_ms)), WHOLE):
+        audio = Audio(path, origin_ms, stretches)
+        heard = _beeps(audio) if sound is None else _sounds(audio, sound)
+        if audio.is_whole or fit_clock(search.near_ms or [0.0], heard).cause != NOT_FOUND:
+            break
+    return heard._replace(near_ms=search.near_ms)
 
 
 def _beeps(audio: Audio, like: beeps.Beep | None = None) -> Evidence:
@@ -108,8 +119,8 @@ def _plain_beep(sound: Samples) -> beeps.Beep | None:
 
 def _flashes(video: Video, near_ms: tuple[float, ...]) -> Evidence:
     marks, all_times_ms, levels = [], [], []
-    for start_ms, end_ms in _reaches(near_ms):
-        times_ms, cells = flashes.thumbnails(video.frames(start_ms, end_ms))
+    for start_ms, end_ms in _reaches(near_ms, FLASH_REACH_MS):
+        times_ms, cells = flashes.thumbnails(video.frames(max(start_ms, 0), end_ms))
         level = cells.mean(axis=1)
         marks += [
             Mark(at_ms, f"a flash of {rise:.0f} grey levels", _close_up(times_ms, level, at_ms))
@@ -120,11 +131,11 @@ def _flashes(video: Video, near_ms: tuple[float, ...]) -> Evidence:
     return Evidence("flash", tuple(marks), trace_of(all_times_ms, levels), near_ms=near_ms)
 
 
-def _reaches(near_ms: Sequence[float]) -> Iterator[tuple[float, float]]:
+def _reaches(near_ms: Sequence[float], reach_ms: float) -> Iterator[tuple[float, float]]:
     """Yield the stretches within reach of the logged times, joined where they overlap."""
     times_ms = np.sort(near_ms or [0.0])
-    for group in np.split(times_ms, np.flatnonzero(np.diff(times_ms) > 2 * FLASH_REACH_MS) + 1):
-        yield max(group[0] - FLASH_REACH_MS, 0), group[-1] + FLASH_REACH_MS
+    for group in np.split(times_ms, np.flatnonzero(np.diff(times_ms) > 2 * reach_ms) + 1):
+        yield group[0] - reach_ms, group[-1] + reach_ms
 
 
 def _close_up(times_ms: np.ndarray, values: np.ndarray, at_ms: float) -> Trace:
