@@ -8,12 +8,12 @@ from pathlib import Path
 
 from whichside.study import coding
 
-_track_file = coding._track_file
+_track_file = coding.track_file
 
 
 def install(monkeypatch):
-    monkeypatch.setattr(coding, "_track_file", code_faultily)
-    monkeypatch.setattr(coding, "_time_limit_s", lambda job: 1 if "hang" in _stem(job) else 90)
+    monkeypatch.setattr(coding, "track_file", code_faultily)
+    monkeypatch.setattr(coding, "time_limit_s", lambda job: 1 if "hang" in _stem(job) else 90)
 
 
 def code_faultily(job):

@@ -60,6 +60,7 @@ def test_the_data_set_is_valid_and_holds_only_what_was_named(whichside, study, t
     export(whichside, study, "--out", tmp_path / "share", "--column", "Age")
     check_psychds(tmp_path / "share")
     names = ("participant", "task", "trial", "measure", "on_target", "reason", "age")
+    names += ("target_ms", "distractor_ms", "unseen_ms", "prop_target", "looking_reason")
     assert read_csv(tmp_path / "share/data/table-responses_data.csv") == [
         {name: row[name] for name in names} for row in read_csv(study / "responses.csv")
     ]

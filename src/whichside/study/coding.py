@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Unpack
 
 from whichside.errors import InputError
-from whichside.gaze.codes import CODER_VERSION, Window
-from whichside.gaze.folders import content_of, size_in, stamp_of
+from whichside.gaze.codes import CODER_VERSION
+from whichside.gaze.folders import size_in
+from whichside.gaze.jobs import Job, load_coder, time_limit_s, track_file
 from whichside.parallel import Failure, Workers, isolated_map
 from whichside.study import videos as video_files
 from whichside.study.aligning import choose_marker, find_markers, note_early_ends
@@ -19,9 +20,6 @@ from whichside.study.linking import link_trials
 from whichside.study.merge.responses import Merged, derive_responses
 from whichside.study.store import GAZE_FILE, Study, StudyOrFolder, footage, opened, tracks
 
-# A clip takes under a second and a long recording under 0.5 s a megabyte; past these it hangs.
-TIME_LIMIT_S = 60.0
-TIME_LIMIT_S_PER_MB = 10.0
 FEWEST_TO_BLAME_MACHINE = 3  # files that fail with no success between them
 
 
@@ -31,17 +29,6 @@ class Coding:
 
     n_read: int
     merged: Merged
-
-
-@dataclass(frozen=True, slots=True)
-class _Job:
-    """One file as it was fingerprinted, and the stretches of it that have no track."""
-
-    path: str
-    stamp: str
-    content: str
-    reaches: list[tracks.Reach]
-    face: str
 
 
 def code_folder(
@@ -94,34 +81,35 @@ def code_folder(
 
 def track_pending(study: Study, workers: Workers) -> int:
     """Read the clips that the service has added, and return how many. `refresh_files` follows."""
-    with study.transaction():
-        link_trials(study)
-        todo = _jobs(study, retry=False)
-    _track(study, todo, workers)
+    link_trials(study)
+    _track(study, todo := _jobs(study, retry=False), workers)
     return len(todo)
 
 
-def _jobs(study: Study, *, retry: bool) -> list[_Job]:
-    by_content = defaultdict(list)
-    for stretch in tracks.untracked(study, CODER_VERSION, retry=retry):
-        by_content[stretch.content].append(stretch)
-    if not by_content:
-        return []
-    files, paths = footage.stored_files(study), video_files.video_paths(study)
-    face, jobs = study.settings.coding.face, []
+def _jobs(study: Study, *, retry: bool) -> list[Job]:
+    """A video that has gone since the folder was last searched is left as it is."""
+    by_content, jobs = defaultdict(list), []
+    with study.transaction(write=False):
+        for stretch in tracks.untracked(study, CODER_VERSION, retry=retry):
+            by_content[stretch.content].append(stretch)
+        if not by_content:
+            return []
+        files, paths = footage.stored_files(study), video_files.video_paths(study)
+        face = study.settings.coding.face
     for content, stretches in by_content.items():
         clip, reaches = stretches[0].clip, [(s.start_ms, s.end_ms) for s in stretches]
-        jobs.append(_Job(str(paths[clip].absolute()), files[clip].stamp, content, reaches, face))
+        if paths[clip].exists():
+            jobs.append(Job(str(paths[clip].absolute()), files[clip].stamp, content, reaches, face))
     # The largest go first, so that no core is left with a long recording at the end.
     return sorted(jobs, key=lambda job: -size_in(job.stamp))
 
 
-def _track(study: Study, jobs: list[_Job], workers: Workers) -> Counter[str]:
+def _track(study: Study, jobs: list[Job], workers: Workers) -> Counter[str]:
     """Store each job's tracks as they come, and return the reasons of those that failed."""
     failures: Counter[str] = Counter()
     if jobs and not workers.scheduler:
-        _load_coder()
-    outcomes = isolated_map(_track_file, jobs, workers, _time_limit_s)
+        load_coder()
+    outcomes = isolated_map(track_file, jobs, workers, time_limit_s)
     with closing(outcomes), study.without_syncing():
         for job, outcome in outcomes:
             found: dict[tracks.Reach, bytes | str]
@@ -132,39 +120,6 @@ def _track(study: Study, jobs: list[_Job], workers: Workers) -> Counter[str]:
                 found = dict(zip(job.reaches, outcome, strict=True))
             tracks.store_tracks(study, job.content, job.face, CODER_VERSION, found)
     return failures
-
-
-def _load_coder() -> None:
-    """Load the networks and import the coder once, for workers to inherit."""
-    import whichside.gaze.tracking  # noqa: F401
-    from whichside.gaze.networks import load_networks
-
-    load_networks()
-
-
-def _track_file(job: _Job) -> list[bytes]:
-    """Read a file in a worker, and make sure that it has the content that it is filed under.
-
-    A track is kept for good, so one without frames must not rest on a file that was out of reach.
-    """
-    from whichside.gaze.process import prepare_process
-    from whichside.gaze.tracking import track_windows
-
-    prepare_process()
-    stamp = stamp_of(path := Path(job.path))
-    found = track_windows(path, [Window(*reach) for reach in job.reaches], job.face)
-    is_steady = stamp == stamp_of(path)
-    if not is_steady or stamp != job.stamp or any(track.cause for track in found):
-        if (content := content_of(path)) is None:
-            raise OSError("the worker cannot read the file at that path")
-        if not is_steady or content != job.content:
-            raise OSError("the file changed during the run")
-    return [track.to_bytes() for track in found]
-
-
-def _time_limit_s(job: _Job) -> float:
-    video_s = sum(end_ms - start_ms for start_ms, end_ms in job.reaches) / 1000
-    return TIME_LIMIT_S + TIME_LIMIT_S_PER_MB * size_in(job.stamp) / 1e6 + video_s
 
 
 def _reason(error: Exception) -> str:

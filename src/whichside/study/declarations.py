@@ -56,13 +56,13 @@ class Declarations(TypedDict, total=False):
 @contextmanager
 def as_files(tables: Table | Sequence[Table] | None, name: str) -> Iterator[list[Path]]:
     """Yield a path for each table. A data frame is read as it would be saved."""
-    given = tables if isinstance(tables, list | tuple) else [] if tables is None else [tables]
+    given: Sequence[Any] = tables if isinstance(tables, list | tuple) else [tables]
     with ExitStack() as stack:
         paths = []
         for table in given:
             if isinstance(table, Path | str):
                 paths.append(Path(table))
-            else:
+            elif table is not None:
                 paths.append(Path(stack.enter_context(TemporaryDirectory()), f"{name}.csv"))
                 write_table(paths[-1], table)
         yield paths

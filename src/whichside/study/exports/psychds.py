@@ -1,9 +1,10 @@
 """A study as a Psych-DS data set, fit to be shared.
 
-Only the columns in `VARIABLES`, and those that the user names, ever leave the study.
+Only the columns that are listed here, and those that the user names, ever leave the study.
 """
 
 import json
+import tomllib
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -24,35 +25,6 @@ from whichside.tables.writing import csv_chunks, guard
 type Columns = dict[str, Sequence[Any]]
 
 DESCRIPTION_FILE = "dataset_description.json"
-VARIABLES = {
-    "participant": "The participant's code.",
-    "task": "The task or condition of the trial.",
-    "trial": "The trial's number.",
-    "measure": "Whether the row is the trial's first look (gaze) or its prediction (choice).",
-    "on_target": "1 on the target's side, 0 on the other. It is not whether a choice was right.",
-    "reason": "Why on_target or look is empty.",
-    "target_side": "The target's side of the participant's screen.",
-    "target_ms": "Milliseconds for which the eyes were on the target's side.",
-    "distractor_ms": "Milliseconds for which the eyes were on the other side.",
-    "unseen_ms": "Milliseconds in which the eyes could not be seen.",
-    "prop_target": "target_ms / (target_ms + distractor_ms).",
-    "looking_reason": "Why prop_target is empty.",
-    "known_side": "The side of the screen that a calibration trial drew the eyes to.",
-    "look": "The first sideways eye movement in the picture: image_left, image_right or none.",
-    "onset_ms": "Milliseconds from the window's start to the first frame of the look.",
-    "confidence": "The automatic coder's probability that the trial's value is right.",
-    "status": "auto (the machine was sure), human, review (not yet settled) or unusable.",
-    "start": "Where the eyes were before the look: centre, image_left or image_right.",
-    "landing": "Where the eyes were after the look: centre, image_left or image_right.",
-    "screen_side": "The side of the participant's screen that the look went towards.",
-    "condition": "The framing of the game.",
-    "opponent": "The opponent's algorithm.",
-    "role": "The participant's role in the game.",
-    "choice": "The participant's option, 0 or 1; empty on a missed trial.",
-    "opponent_choice": "The opponent's option, 0 or 1; empty on a missed trial.",
-    "game": "The game within the participant's session.",
-    "rt_ms": "The response time in milliseconds.",
-}
 RESPONSES = ("participant", "task", "trial", "measure", "on_target", "reason", *LOOKING)
 GAZE = (
     *("participant", "task", "trial", "target_side", "known_side", "status", "reason"),
@@ -144,11 +116,12 @@ def _earlier_description(path: Path) -> dict[str, Any]:
 
 def _variables(names: Sequence[str], earlier: object) -> list[dict[str, Any]]:
     """Describe every column and no other, as Psych-DS demands."""
+    meanings = tomllib.loads(Path(__file__).with_name("variables.toml").read_text("utf-8"))
     entries = earlier if isinstance(earlier, list) else []
     kept = {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
     return [
         {"@type": "PropertyValue", "name": name}
-        | ({"description": VARIABLES[name]} if name in VARIABLES else {})
+        | ({"description": meanings[name]} if name in meanings else {})
         | kept.get(name, {})
         for name in names
     ]
