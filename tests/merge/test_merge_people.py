@@ -21,7 +21,9 @@ def one(lab):
     for name in ("a.mp4", "b.mp4", "c.mp4"):
         lab.film(name, {"a.mp4": "return", "b.mp4": LEFT, "c.mp4": RIGHT}[name])
     lab.code("--mirrored", trials=TRIALS + "b.mp4,P01,FB,left\nc.mp4,P01,IG,left\n")
-    lab.gaze = lambda: responses(lab.study).astype(object).fillna("").set_index("task").loc["TB"]
+    lab.gaze = lambda task="TB": (
+        responses(lab.study).astype(object).fillna("").set_index("task").loc[task]
+    )
     assert (lab.gaze()["status"], lab.gaze()["reason"]) == ("auto", "returned to centre")
     return lab
 
@@ -132,3 +134,12 @@ def test_a_timeline_needs_no_video_and_passes_to_it_when_it_comes(lab):
     lab.film("a.mp4", "none")
     lab.code()
     assert responses(lab.study).equals(without)
+
+
+@pytest.mark.parametrize(
+    ("look", "expected"),
+    [(LEFT, [1, ""]), (RIGHT, ["", "awaiting review"]), ("none", ["", "awaiting review"])],
+)
+def test_looking_times_that_a_persons_look_contradicts_are_not_used(one, look, expected):
+    one.answer("b.mp4", Answer(look))
+    assert one.gaze("FB")[["prop_target", "looking_reason"]].tolist() == expected

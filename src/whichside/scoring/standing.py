@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from whichside.gaze.codes import Settings
-from whichside.looks.first_look import first_look, why_no_response
+from whichside.looks.first_look import STRAIGHT_AHEAD, first_look, why_no_response
+from whichside.looks.looking import LookingTimes
 from whichside.scoring.mirroring import settle_mirroring
 from whichside.scoring.trial_look import (
     AWAITING_REVIEW,
@@ -70,6 +71,9 @@ def _overrule(row: TrialLook, codes: list[HumanCode], settings: Settings) -> Non
         row.no_timeline = "" if verdict else AWAITING_REVIEW
     if looks and (verdict := verdict_of(looks)):
         _take_answer(row, verdict)
+        if not timelines and not row.no_timeline and _contradicts_timeline(row):
+            row.machine = row.machine._replace(is_timeline_doubtful=True)
+            row.no_timeline = AWAITING_REVIEW
     elif row.human_timeline and not looks:
         found = first_look(row.human_timeline, row.window.question(settings))
         row.look, row.onset_ms = found.look, found.onset_ms
@@ -89,3 +93,12 @@ def _take_answer(row: TrialLook, answer: Answer) -> None:
         row.look, row.onset_ms = answer.look, answer.onset_ms
         row.landing = answer.ending if answer.ending in ("centre", "away") else None
         row.no_response = why_not_a_response(answer)
+
+
+def _contradicts_timeline(row: TrialLook) -> bool:
+    """Whether a person saw the eyes on a side where the machine never did, or the reverse."""
+    times = LookingTimes._make(row.machine.totals_ms or ())
+    on_sides_ms = {"image_left": times.image_left_ms, "image_right": times.image_right_ms}
+    if row.no_response:
+        return row.no_response == STRAIGHT_AHEAD and any(on_sides_ms.values())
+    return on_sides_ms.get(str(row.look)) == 0
