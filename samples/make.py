@@ -241,7 +241,7 @@ def plan_study(seed: int) -> Iterator[tuple[dict[str, object], Scene, str]]:
             yield row, _plan_scene(looked, case, person, rng), case
 
 
-def _write_table(path: Path, columns: str, rows: list[dict[str, object]]) -> None:
+def write_table(path: Path, columns: str, rows: list[dict[str, object]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, columns.split(), extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
@@ -255,10 +255,10 @@ def make_study(folder: Path, seed: int) -> None:
         write_clip(folder / "videos" / str(row["clip"]), scene, crf=SHIPPED_CRF, preset="fast")
         rows.append({**row, "coder": "planted", **_truth(scene, case)})
     trials = "clip participant task trial target_side known_side analyse"
-    _write_table(folder / "trials.csv", trials, rows)
+    write_table(folder / "trials.csv", trials, rows)
     answered = [row for row in rows if "choice" in row]
-    _write_table(folder / "choices.csv", "participant task trial choice certainty", answered)
-    _write_table(folder / "truth.csv", "clip coder look onset_ms start_deg landing_deg case", rows)
+    write_table(folder / "choices.csv", "participant task trial choice certainty", answered)
+    write_table(folder / "truth.csv", "clip coder look onset_ms start_deg landing_deg case", rows)
 
 
 if __name__ == "__main__":
