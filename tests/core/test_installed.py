@@ -62,25 +62,48 @@ def test_the_demo_ends_by_naming_a_whole_self_contained_report(demo):
     assert "Warning" not in run.stderr
     page = (study / "report.html").read_text()
     assert "Synthetic data" in page
-    assert "Not possible with these data" not in page
-    for title in (
-        *("From planned to analysed trials", "Agreement", "Rates and classical tests"),
-        *("Mixed logistic models", "Log-odds mixing models", "Do the conclusions hold?"),
-        *("Hide-and-seek", "Methods", "How to repeat this", "References"),
+    assert not re.search("Not possible with these data|This analysis failed", page)
+    assert "Hide-and-seek</h2>" in page
+    addresses = re.findall(r'(?:src|srcset|href)="([^"#]+)"', page)
+    assert all(address.startswith("data:image/svg+xml;") for address in addresses)
+    figures = list((study / "figures").glob("*.svg"))
+    assert len(figures) == page.count("<figure>") > 5
+    assert all(b"Synthetic data" in path.read_bytes() for path in figures)
+    assert all(path.with_suffix(".png").exists() for path in figures)
+
+
+def test_the_demo_recovers_the_planted_looks_and_effects(demo, samples):
+    study, run = demo
+    truth = read_rows(samples / "anticipation" / "truth.csv")
+    planted = {(row["clip"], row["start_ms"]): row["look"] for row in truth}
+    rows = [row for row in read_rows(study / "gaze.csv") if row["status"] == "auto"]
+    assert len(rows) > 190
+    assert {(r["clip"], r["start_ms"]): r["look"] for r in rows}.items() <= planted.items()
+    said = " ".join(run.stdout.split())
+    for effect in (
+        "first looks to the target was higher in true belief",
+        "looking at the target was higher in true belief",
+        "looking time on the target was higher in true belief",
+        "first look was longer in false belief",
+        "First looks and choices followed the conditions differently",
     ):
-        assert f"<h2>{title}" in page
-    addresses = re.findall(r'(?:src|href)="([^"]*)"', page)
-    images = [address for address in addresses if not address.startswith("#")]
-    assert all(address.startswith("data:image/svg+xml;") for address in images)
-    for suffix in ("svg", "png"):
-        assert len(list((study / "figures").glob(f"*.{suffix}"))) == len(images) > 10
+        assert effect in said
 
 
-def test_the_demo_recovers_the_planted_looks(demo, samples):
-    planted = {row["clip"]: row["look"] for row in read_rows(samples / "truth.csv")}
-    sure = {r["clip"]: r["look"] for r in read_rows(demo[0] / "gaze.csv") if r["status"] == "auto"}
-    assert len(sure) > 60
-    assert sure.items() <= planted.items()
+@pytest.mark.parametrize("width_px", [390, 768, 1280])
+def test_nothing_in_the_report_is_cut_off_or_too_small(demo, open_page, width_px):
+    size = {"width": width_px, "height": 800}
+    page = open_page((demo[0] / "report.html").as_uri(), viewport=size)
+    assert page.get_by_role("navigation", name="Contents").is_visible()
+    assert page.locator("table:visible").count() <= 10
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == width_px
+    spilling = """() => [...document.querySelectorAll('table')]
+        .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)
+        .map(table => table.caption.innerText)"""
+    assert page.evaluate(spilling) == []
+    scales = "[...document.images].map(image => image.width / image.naturalWidth)"
+    assert min(page.evaluate(scales)) > 0.9  # so 9-point text is 11 pixels high or more
 
 
 def test_the_installed_service_serves_its_pages_with_their_files(program, demo):

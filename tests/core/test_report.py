@@ -1,136 +1,216 @@
-"""`whichside report`, on studies with little data, awkward names and an audit."""
+"""`whichside report`, on studies and tables of several designs."""
 
+import hashlib
 import html
-import os
 import re
-from functools import partial
+import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
-from folders import copy_clips, planted_looks
+from folders import copy_clips, planted_looks, read_rows
 
-from whichside.report.document import Plot, Section, Table
-from whichside.report.whole.chapters import Chapter
-from whichside.report.whole.page import render_chapter
-from whichside.report.whole.typeset import typeset
-from whichside.report.whole.writing import render_chapters
-from whichside.study.review.human_codes import Answer, add_code
-from whichside.study.review.sampling import change_sampling, coded_windows
+import whichside as front_door
+from whichside.scoring.verdicts import Answer
+from whichside.study.games import store_games
+from whichside.study.looks import current_looks
 from whichside.study.store import Study
+from whichside.study.store.human_codes import add_code
 
 HOSTILE = "<script>$x^$</script>"
 
 
-def text_of(study):
-    page = re.sub(r"<style>.*</style>", "", (study / "report.html").read_text(), flags=re.S)
+def text_of(folder, part=r"<body>.*</body>"):
+    page = re.search(part, (folder / "report.html").read_text(), re.S)[0]
+    page = re.sub(r"</?(i|code|span[^>]*)>", "", page)
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
 
 
-def cited_in(text):
-    """Return the first author and the year of each work that the methods cite."""
+def opening_of(folder):
+    return text_of(folder, r'<header.*?id="chapter-1"')
+
+
+def chapters_of(folder):
+    return re.findall(r'<a href="#chapter-\d+">(.*?)</a>', text_between(folder, "nav"))
+
+
+def text_between(folder, tag):
+    return re.search(rf"<{tag}.*</{tag}>", (folder / "report.html").read_text(), re.S)[0]
+
+
+def fingerprints_of(folder):
+    found = re.findall(r"([0-9a-f]{64})  ([\w.-]+)", (folder / "report.html").read_text())
+    return {name: digest for digest, name in found}
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def assert_cites_what_it_lists(folder):
+    text = text_of(folder)
     methods = text[text.index("Data were processed") : text.rindex("How to repeat this")]
     others = r"(?:'s| et al\.| (?:&|and) \w+| whichside contributors)?"
-    return sorted(set(re.findall(rf"([A-Z]\w+){others},? \(?(\d{{4}})[);]", methods)))
+    cited = set(re.findall(rf"([A-Z]\w+){others},? \(?(\d{{4}})[);]", methods))
+    page = (folder / "report.html").read_text()
+    assert cited == set(re.findall(r'<p class="work">(\w+).*?\((\d{4})\)', page))
 
 
-def listed_in(page):
-    return sorted(re.findall(r'<p class="work">(\w+).*?\((\d{4})\)', page))
+def succeed(whichside, *words):
+    run = whichside(*words)
+    assert run.exit_code == 0, run.stderr
+    return run
+
+
+# A study of looking alone, with conditions of its own
+
+
+@pytest.fixture(scope="module")
+def coded(whichside, samples, tmp_path_factory):
+    folder, source = tmp_path_factory.mktemp("looking"), samples / "anticipation"
+    trials = pd.read_csv(source / "trials.csv", dtype=str).query("participant <= 'S10'")
+    trials["age"] = trials["participant"].str[1:].astype(int) + 16
+    trials.to_csv(folder / "trials.csv", index=False)
+    videos = copy_clips(source, folder / "videos", trials["clip"].unique().tolist())
+    study = folder / "study"
+    succeed(whichside, "code", videos, "--study", study, "--trials", folder / "trials.csv")
+    succeed(whichside, "merge", study, "--not-mirrored")
+    return study
 
 
 @pytest.fixture
-def study(whichside, samples, tmp_path):
-    """One task of twelve participants, named with markup; P03's clip is doubtful."""
-    clips = [clip for clip in planted_looks(samples) if clip.endswith("_TB.mp4")]
-    people = [clip[:3] for clip in clips]
-    (tmp_path / "trials.csv").write_text(
-        "clip,participant,task,target_side\n"
-        + "".join(f"{clip},{clip[:3]},{HOSTILE},left\n" for clip in clips)
-    )
-    (tmp_path / "choices.csv").write_text(
-        "participant,task,choice\n" + "".join(f"{name},{HOSTILE},left\n" for name in people)
-    )
-    videos = copy_clips(samples, tmp_path / "videos", clips)
-    whichside("code", videos, "--study", tmp_path / "study", "--trials", tmp_path / "trials.csv")
-    return tmp_path / "study"
+def looking(coded, tmp_path):
+    return shutil.copytree(coded, tmp_path / "study")
 
 
-def merge(whichside, study):
-    run = whichside("merge", study, "--choices", study.parent / "choices.csv", "--not-mirrored")
-    assert run.exit_code == 0, run.stderr
-
-
-def test_no_statistic_is_given_while_mirroring_is_unsettled(whichside, study):
-    run = whichside("report", study)
-    assert run.exit_code == 0
-    assert "No statistics on gaze or choices" in run.stdout
-    text = text_of(study)
-    assert "Coding of 12 clips" in text
-    assert "--not-mirrored" in text
-    assert "chance" not in text
-
-
-def test_a_report_gives_what_the_data_allow_and_follows_an_audit(whichside, samples, study):
-    merge(whichside, study)
-    truth = planted_looks(samples)
-    with Study.open(study) as opened:
-        change_sampling(opened, audit_percent=100)
-        sure = [clip for clip in coded_windows(opened) if clip.status == "auto"]
-        for clip in sure:
-            look = "none" if clip.participant == "P01" else truth[clip.clip]
-            add_code(opened, clip.segment, "coder", Answer(look))
-    assert whichside("report", study, "--seed", 7, "--jobs", 1).exit_code == 0
-    page, text = (study / "report.html").read_text(), text_of(study)
-    assert "<script" not in page
-    assert f"Gaze against chance in {HOSTILE}" in text
-    assert "need at least two tasks" in text
-    assert "1 doubtful trial" in text
-    assert f"With {1 / len(sure):.1%} of the machine's confident codes wrong" in text
-    assert f"people coded {len(sure)}" in text
-    assert "whichside report DIR --seed 7" in text
-    assert "Hide-and-seek" not in text
-    assert str(study) not in page
-    assert "The results are provisional: gaze counts as missing in 1 trial" in text
-    assert "`" not in text
-    assert cited_in(text) == listed_in(page)
-
-
-def axes_only(figure):
-    figure.subplots()
-
-
-def test_an_error_a_crash_or_a_broken_figure_costs_only_its_chapter():
-    sound = Section("Sound", [Plot("sound", "A figure.", axes_only)])
-    broken = Section("Figure", [Plot("broken", "A figure.", len)])
-    chapters = [
-        Chapter("Error", partial(divmod, 1, 0), "stats glmm"),
-        Chapter("Crash", partial(os._exit, 1), cost=1),
-        Chapter("Figure", partial(Section, broken.title, broken.blocks)),
-        Chapter("Sound", partial(Section, sound.title, sound.blocks)),
+def test_a_study_of_gaze_alone_goes_from_its_folder_to_its_own_report(whichside, looking):
+    plan = looking / "analysis.toml"
+    edited = plan.read_text().replace('"knows"', '"informed actor"')
+    plan.write_text(edited := edited.replace('"misled"', '"deceived actor"'))
+    run = succeed(whichside, "report", looking)
+    assert plan.read_text() == edited
+    assert chapters_of(looking)[:4] == [
+        "First looks",
+        "Looking time",
+        "Latency",
+        "Looking over time",
     ]
-    *failed, kept = render_chapters(chapters, "Synthetic data. Nothing is real.", None)
-    assert [chapter.title for chapter in failed] == ["Error", "Crash", "Figure"]
-    assert all("This analysis failed" in chapter.summary[0] for chapter in failed)
-    assert "ZeroDivisionError" in failed[0].html
-    assert b"Synthetic data" in kept.files["sound.svg"]
+    opening, text = opening_of(looking), text_of(looking)
+    assert opening.startswith(
+        "study Does the share of first looks to the target depend on the condition?"
+    )
+    assert re.search(r"higher in informed actor \(\d+%\) than in deceived actor", opening)
+    assert "longer in deceived actor" in opening
+    assert text_between(looking, "header").count("<figure>") == 1
+    assert "informed actor" in run.stdout
+    assert not re.search("choice|mcnemar|mixing|not possible|failed", text, re.I)
+    assert fingerprints_of(looking) == {
+        name: sha256(looking / name) for name in ("analysis.toml", "responses.csv")
+    }
+    assert_cites_what_it_lists(looking)
 
 
-def test_a_table_of_thousands_of_rows_is_cut_short_and_says_so():
-    table = Table(["Excluded"], [[f"P{n}"] for n in range(3000)])
-    page = render_chapter(Section("Exclusions", [table])).html
-    assert page.count("<td>") == 200
-    assert "The first 200 of 3,000 rows" in page
+def test_the_plan_sets_the_outcomes_formulas_windows_and_exclusions(whichside, looking):
+    (looking / "analysis.toml").write_text("""
+        title = "Slow surprise"
+        question = "Are misled looks slower?"
+        [looking]
+        window_ms = [1000, 1500]
+        [exclusions]
+        keep = ["age >= 19"]
+        [outcomes.latency]
+        formula = "log(onset_ms) ~ task + age + (1 | participant)"
+        [outcomes.time_course]
+        window_ms = [400, 1600]
+        bin_ms = 200
+    """)
+    report = front_door.write_report(looking)
+    assert report.path == looking / "report.html"
+    assert chapters_of(looking)[:3] == ["Latency", "Looking over time", "The data"]
+    text = text_of(looking)
+    assert text.startswith("Slow surprise Are misled looks slower?")
+    assert "keep only age >= 19 S01 and S02 16" in text
+    assert "0 of 64 trials were dropped" in text
+    assert "Over 400 to 1,600 ms" in text
+    assert "in bins of 200 ms" in text
+    rows = pd.read_csv(looking / "responses.csv")
+    assert (rows["target_ms"] + rows["distractor_ms"]).max() == pytest.approx(500, abs=0.2)
+    fit = front_door.fit_lmm("log(onset_ms) ~ task + age + (1 | participant)", rows[rows.age >= 19])
+    assert f"{-2 * fit['logLik']:.1f}" in text
+
+
+def test_only_files_that_whichside_wrote_are_replaced_or_deleted(whichside, looking):
+    page, figures = looking / "report.html", looking / "figures"
+    (looking / "analysis.toml").write_text("[outcomes.latency]")
+    page.write_text("the lab's own")
+    run = whichside("report", looking)
+    assert (run.exit_code, "report.html is in the way" in run.stderr) == (2, True)
+    assert page.read_text() == "the lab's own"
+    succeed(whichside, "report", looking, "--overwrite")
+    (figures / "latency_means.png").write_text("touched up")
+    (figures / "poster.svg").write_text("the lab's own")
+    assert "latency_means.png is in the way" in whichside("report", looking).stderr
+    (looking / "analysis.toml").write_text("[outcomes.time_course]")
+    succeed(whichside, "report", looking)
+    kept = {"latency_means.png", "poster.svg", "time_course.svg", "time_course.png"}
+    assert {path.name for path in figures.glob("[!.]*")} == kept
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("plan", "message"),
     [
-        ("F(1, 53) = 8.11, p < .001", "<i>F</i>(1, 53) = 8.11, <i>p</i> &lt; .001"),
-        ("2-ToM earned -1.9 (SD = 2)", "2-ToM earned −1.9 (<i>SD</i> = 2)"),
-        ("group = 1; use --bayes.", "group = 1; use <code>--bayes</code>."),
-        ("`<b> --x`", "<code>&lt;b&gt; --x</code>"),
+        ("[outcomes.latensy]", "[outcomes.latensy] is neither a column of the data nor one of"),
+        ('[exclusions]\nkeep = ["agee > 3"]', "the data have no column agee"),
+        ('[exclusions]\nkeep = ["age > 300"]', "leave no trial"),
+        ('[exclusions]\nkeep = ["adults"]', "is no comparison"),
+        ('[conditions]\nknows = "misled"', "would share a name"),
+        ("[looking]\nmax_unseen = 2", "write a share from 0 to 1"),
     ],
 )
-def test_statistics_and_commands_are_typeset(text, expected):
-    assert typeset(text) == expected
+def test_a_plan_that_does_not_fit_the_study_is_refused(whichside, looking, plan, message):
+    (looking / "analysis.toml").write_text(plan)
+    run = whichside("report", looking)
+    assert (run.exit_code, message in run.stderr) == (2, True)
+    assert not (looking / "report.html").exists()
+
+
+def test_choices_that_an_older_plan_leaves_out_are_pointed_out(whichside, samples, looking):
+    (looking / "analysis.toml").write_text("[outcomes.latency]")
+    choices = pd.read_csv(samples / "anticipation/choices.csv").query("participant <= 'S10'")
+    front_door.merge_choices(looking, choices)
+    assert "The choices are not analysed" in succeed(whichside, "report", looking).stdout
+
+
+# Games
+
+
+@pytest.fixture(scope="module")
+def games():
+    from whichside.modelling.tom import simulate_study
+
+    return simulate_study(participants=2, trials=10)
+
+
+def test_excluding_the_only_player_leaves_the_rest_of_the_report(whichside, looking, games):
+    (looking / "analysis.toml").write_text("[outcomes.latency]")
+    pilot = games[games["participant"] == games["participant"][0]].assign(participant="pilot")
+    with Study.open(looking) as study:
+        store_games(study, pilot)
+    succeed(whichside, "exclude", looking, "pilot", "--reason", "the lab's own trial run")
+    succeed(whichside, "report", looking)
+    assert chapters_of(looking)[:2] == ["Latency", "The data"]
+    assert "Every game of hide-and-seek is excluded" in text_of(looking)
+    assert "the lab's own trial run" in text_of(looking)
+
+
+def test_a_report_of_games_alone_gives_its_exclusions(whichside, tmp_path, games):
+    with Study.open(tmp_path, create=True) as study:
+        store_games(study, games)
+    succeed(whichside, "exclude", tmp_path, games["participant"][0], "--reason", "fell asleep")
+    succeed(whichside, "report", tmp_path)
+    assert "The games of 1 player were analysed. The study has 1 exclusion" in opening_of(tmp_path)
+    assert "fell asleep" in text_of(tmp_path)
+    assert fingerprints_of(tmp_path) == {"games.csv": sha256(tmp_path / "games.csv")}
 
 
 def test_an_empty_study_is_refused(whichside, tmp_path):
@@ -138,3 +218,109 @@ def test_an_empty_study_is_refused(whichside, tmp_path):
     run = whichside("report", tmp_path)
     assert (run.exit_code, "no clips and no games" in run.stderr) == (2, True)
     assert not (tmp_path / "report.html").exists()
+
+
+# Plain tables
+
+
+def test_the_card_game_keeps_its_results_and_spells_out_its_conditions(
+    whichside, samples, tmp_path
+):
+    table = samples / "belief_tracking_reconstructed.csv"
+    succeed(whichside, "report", table, "--out", tmp_path)
+    opening = opening_of(tmp_path)
+    assert "Reconstructed sample" in opening
+    assert not re.search(r"\b(TB|FB|IG|CL)\b", opening)
+    assert chapters_of(tmp_path)[:3] == [
+        *("First looks and choices", "Rates and classical tests", "Log-odds mixing models")
+    ]
+    tests = whichside("stats", "tests", table, "--json").json
+    assert all(f"{test['chisq']:.2f}" in text_of(tmp_path) for test in tests["mcnemar"])
+    interaction = whichside("stats", "glmm", table, "--json").json["anova"][1]
+    assert f"χ²(3) = {interaction['chisq']:.2f}" in opening
+    assert fingerprints_of(tmp_path) == {
+        "analysis.toml": sha256(tmp_path / "analysis.toml"),
+        table.name: sha256(table),
+    }
+    assert_cites_what_it_lists(tmp_path)
+
+
+def test_a_table_is_reported_under_its_own_names_and_plan(whichside, tmp_path):
+    rng = np.random.default_rng(1)
+    rows = [
+        (f"c{child}", group, trial, round(rng.normal(mean, 5), 1))
+        for child, (group, mean) in enumerate([("mono", 50), ("bi", 70)] * 8)
+        for trial in range(1, 5 - 3 * (child == 3))
+    ]
+    table = pd.DataFrame(rows, columns=["Subject", "Group", "trial", "pupil"])
+    table.assign(onset_ms=500).to_csv(path := tmp_path / "babies.csv", sep=";", index=False)
+    (tmp_path / "analysis.toml").write_text("""
+        [conditions]
+        mono = "one language"
+        bi = "two languages"
+        [exclusions]
+        min_trials = 2
+        [outcomes.pupil]
+        name = "pupil size"
+    """)
+    names = ("--column", "Subject=participant", "--column", "Group=task")
+    succeed(whichside, "report", path, *names)
+    text = text_of(tmp_path / "babies-report")
+    assert "Does the pupil size depend on the condition?" in text
+    assert "two languages" in opening_of(tmp_path / "babies-report")
+    assert "at least 2 usable gaze trials c3 1" in text
+    assert f"whichside report babies.csv {' '.join(names)} --seed 2016" in text
+
+
+def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):
+    onsets = [40, 300, 500, 2500]
+    rows = [(f"p{who}", int(100 < ms < 2000), ms + who) for who in range(8) for ms in onsets]
+    table = pd.DataFrame(rows, columns=["participant", "on_target", "onset_ms"])
+    (plan := tmp_path / "plan.toml").write_text("[exclusions]\nlatency_ms = [100, 2000]")
+    front_door.write_report(table.assign(task="cue"), plan=plan, out=tmp_path)
+    assert "first looks count from 100 to 2,000 ms nobody 16" in text_of(tmp_path)
+    assert "100%" in opening_of(tmp_path)
+
+
+# One task, named with markup, and a doubtful clip
+
+
+@pytest.fixture
+def study(whichside, samples, tmp_path):
+    clips = [clip for clip in planted_looks(samples) if clip.endswith("_TB.mp4")]
+    (tmp_path / "trials.csv").write_text(
+        "clip,participant,task,target_side\n"
+        + "".join(f"{clip},{clip[:3]},{HOSTILE},left\n" for clip in clips)
+    )
+    videos = copy_clips(samples, tmp_path / "videos", clips)
+    whichside("code", videos, "--study", tmp_path / "study", "--trials", tmp_path / "trials.csv")
+    (tmp_path / "study/analysis.toml").write_text("[outcomes.first_look]")
+    return tmp_path / "study"
+
+
+def test_statistics_wait_for_mirroring_and_then_follow_an_audit(whichside, samples, study):
+    assert "No statistics on gaze or choices" in succeed(whichside, "report", study).stdout
+    assert "--not-mirrored" in opening_of(study)
+    assert "chance" not in text_of(study)
+
+    succeed(whichside, "merge", study, "--not-mirrored")
+    truth = planted_looks(samples)
+    with Study.open(study) as opened:
+        opened.settings.review = type(opened.settings.review)(audit_percent=100)
+        sure = [row for row in current_looks(opened) if row.status == "auto"]
+        for row in sure:
+            look = "none" if row.participant == "P01" else truth[row.clip]
+            add_code(opened, row.segment, "coder", Answer(look))
+    succeed(whichside, "report", study, "--seed", 7, "--jobs", 1)
+    page, text = (study / "report.html").read_text(), text_of(study)
+    doubtful = sum(row["status"] == "review" for row in read_rows(study / "gaze.csv"))
+    assert "<script" not in page
+    assert f"gaze against chance in {HOSTILE}" in text
+    assert "No test of first looks gave a reliable result" in text
+    assert f"the {doubtful} doubtful trial" in text
+    assert f"people coded {len(sure)}" in text
+    assert "whichside report DIR --seed 7" in text
+    assert str(study) not in page
+    assert "so these results are provisional" in opening_of(study)
+    assert "`" not in text
+    assert_cites_what_it_lists(study)

@@ -4,8 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whichside.modelling.robustness import Doubt, Question, probe_robustness
+from whichside.modelling.glmm.default import fit_default
+from whichside.modelling.robustness import (
+    CONDITIONS,
+    INTERACTION,
+    Doubt,
+    Question,
+    probe_robustness,
+)
 from whichside.parallel import Workers
+from whichside.report.robustness import DOUBTFUL, robustness_section
 
 ABOVE_CHANCE = Question("chance", "CL")
 
@@ -18,8 +26,9 @@ def gaze(on, off, empty=0):
     )
 
 
-def probe(table, doubt):
-    return probe_robustness(table, {"doubt": doubt}, seed=1, workers=Workers(jobs=1))
+def probe(table, doubt, term=INTERACTION, name="doubt"):
+    fits = {term: fit_default}
+    return probe_robustness(table, fits, {name: doubt}, seed=1, workers=Workers(jobs=1))
 
 
 # Exact two-sided p: 15 of 20 gives .041, 15 of 21 gives .078, 18 of 21 gives .001.
@@ -81,3 +90,24 @@ def test_the_alternative_falls_when_true_belief_is_pushed_towards_the_others():
     question = Question("hypothesis")
     assert result.reported[question].sign == -1
     assert [answer.sign for answer in result.pushed["doubt"][question]] == [0, -1]
+
+
+@pytest.mark.parametrize(("share", "holds"), [(0.02, True), (0.15, False)])
+def test_a_difference_between_conditions_is_pushed_towards_none(share, holds):
+    table = study({"A": 32, "B": 16}, {})
+    result = probe(table, Doubt(np.ones(len(table), dtype=bool), share), CONDITIONS)
+    assert result.reported[Question("conditions")].sign == 1
+    assert result.holds("doubt", Question("conditions")) is holds
+
+
+def test_undecided_tests_are_not_counted_as_conclusions_that_hold():
+    table = pd.concat([gaze(18, 2, empty=1), gaze(10, 10).assign(task="FB")])
+    doubt = Doubt(table["on_target"].isna().to_numpy())
+    result = probe(table, doubt, CONDITIONS, DOUBTFUL)
+    finding = robustness_section(result, {DOUBTFUL: doubt}, {}).blocks[0]
+    assert [answer.sign for answer in result.reported.values()].count(0) == 1
+    assert finding.startswith("Of 2 reliable results on first looks, 2 remained so")
+
+
+def test_a_test_that_could_not_be_significant_is_not_probed():
+    assert not probe(gaze(5, 0), Doubt(np.ones(5, dtype=bool), 0.2), CONDITIONS).reported

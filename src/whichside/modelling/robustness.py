@@ -15,32 +15,28 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from whichside.errors import ModelError
-from whichside.modelling.classical import classical_tests
-from whichside.modelling.glmm.compare import UNRELIABLE, fit_and_compare
-from whichside.modelling.glmm.paper import FORMULAS, paper_table
-from whichside.modelling.mixing import compare_mixing, fit_mixing
-from whichside.modelling.mixing.counts import count_responses
-from whichside.modelling.mixing.models import Model
-from whichside.modelling.mixing.questions import plan_paper
+from whichside.defaults import ALPHA
+from whichside.errors import InputError, ModelError
+from whichside.modelling.classical import chance_tests, code_responses, mcnemar_tests
+from whichside.modelling.glmm import MixedFit
 from whichside.modelling.responses import check_responses
 from whichside.parallel import Workers, parallel_map
 
-SIGNIFICANCE_LEVEL = 0.05
+CONDITIONS, INTERACTION = "task", "task:measure"  # the models' terms that can be probed
 
 type Mask = NDArray[np.bool_]
 type Floats = NDArray[np.float64]
 
 
 class Question(NamedTuple):
-    kind: Literal["chance", "choice", "interaction", "systems", "hypothesis"]
+    kind: Literal["chance", "choice", "conditions", "interaction", "systems", "hypothesis"]
     task: str = ""
 
 
 class Answer(NamedTuple):
     """`sign` is 0 when undecided.
 
-    It is 1 for higher gaze, an interaction, two systems or Registrations, and -1 for the reverse.
+    It is 1 for higher gaze, a model's term, two systems or Registrations, and -1 for the reverse.
     """
 
     sign: int
@@ -48,6 +44,7 @@ class Answer(NamedTuple):
 
 
 type Answers = dict[Question, Answer]
+type Fit = Callable[[pd.DataFrame], MixedFit]
 
 
 @dataclass(frozen=True)
@@ -81,17 +78,29 @@ class _Probe(NamedTuple):
 
 
 def probe_robustness(
-    responses: pd.DataFrame, doubts: Mapping[str, Doubt], seed: int, workers: Workers
+    responses: pd.DataFrame,
+    fits: Mapping[str, Fit],
+    doubts: Mapping[str, Doubt],
+    seed: int,
+    workers: Workers,
 ) -> Robustness:
-    """`seed` picks which rows of a share are changed, and seeds the mixing models."""
-    table = check_responses(responses).reset_index(drop=True)
+    """`fits` has, for each term to be probed, the model that the report tests it with.
+
+    Choices enter only with an `INTERACTION`. `seed` picks which rows of a share are changed, and
+    seeds the mixing models.
+    """
+    responses = responses.reset_index(drop=True)
+    table = responses.assign(**dict(check_responses(responses)))
     order = np.random.default_rng(seed).permutation(len(table))
-    probes = [
-        _Probe(_exact_tests, _on_and_off),
-        _Probe(_interaction, _equal_gaps),
-        _Probe(partial(_ties, Question("systems"), seed), _like_choices),
-        _Probe(partial(_ties, Question("hypothesis"), seed), _blind_to_belief),
-    ]
+    probes = [_Probe(partial(_exact_tests, INTERACTION in fits), _on_and_off)]
+    if CONDITIONS in fits:
+        probes.append(_Probe(partial(_term, CONDITIONS, fits[CONDITIONS]), _all_alike))
+    if INTERACTION in fits:
+        probes += [
+            _Probe(partial(_term, INTERACTION, fits[INTERACTION]), _equal_gaps),
+            _Probe(partial(_ties, Question("systems"), seed), _like_choices),
+            _Probe(partial(_ties, Question("hypothesis"), seed), _blind_to_belief),
+        ]
     result = Robustness({}, {name: {} for name in doubts})
     for probe in probes:
         if not (reported := probe.ask(table)):
@@ -119,6 +128,11 @@ def _rates(table: pd.DataFrame) -> pd.DataFrame:
 
 def _on_and_off(rates: pd.DataFrame) -> list[pd.Series]:
     return [pd.Series(aim, rates.index) for aim in (1.0, 0.0)]
+
+
+def _all_alike(rates: pd.DataFrame) -> list[pd.Series]:
+    gaze = rates["gaze"].dropna()
+    return _towards_and_away(gaze, pd.Series(gaze.mean(), gaze.index))
 
 
 def _like_choices(rates: pd.DataFrame) -> list[pd.Series]:
@@ -163,36 +177,40 @@ def _push(table: pd.DataFrame, doubt: Doubt, aims: pd.Series, order: NDArray[np.
     return values
 
 
-def _exact_tests(table: pd.DataFrame) -> Answers:
-    tests = classical_tests(table)
+def _exact_tests(with_choices: bool, table: pd.DataFrame) -> Answers:
+    """A test that could not have reached significance has no conclusion to probe."""
+    coded = code_responses(table)
     return {
         Question("chance", test.task): _tested(test.rate - 0.5, test.p_exact)
-        for test in tests.chance
-        if test.measure == "gaze" and test.n
+        for test in chance_tests(coded)
+        if test.measure == "gaze" and test.p_floor < ALPHA
     } | {
         Question("choice", test.task): _tested(test.gaze_only - test.choice_only, test.p_exact)
-        for test in tests.mcnemar
-        if test.n
+        for test in (mcnemar_tests(coded) if with_choices else [])
+        if test.p_floor < ALPHA
     }
 
 
 def _tested(effect: float, p: float) -> Answer:
-    return Answer(int(np.sign(effect)) if p < SIGNIFICANCE_LEVEL else 0, p)
+    return Answer(int(np.sign(effect)) if p < ALPHA else 0, p)
 
 
-def _interaction(table: pd.DataFrame) -> Answers:
-    formulas = {name: FORMULAS[name] for name in ("no_interaction", "parsimonious")}
+def _term(term: str, fit: Fit, table: pd.DataFrame) -> Answers:
     try:
-        test = fit_and_compare(formulas, paper_table(table), contrasts="centred")[1][-1]
-    except ModelError:
+        p = fit(table).headline.get(term, math.nan)
+    except InputError:
         return {}
-    if test.p is None or test.note == UNRELIABLE:
-        return {}
-    return {Question("interaction"): _tested(1, test.p)}
+    question = Question("conditions" if term == CONDITIONS else "interaction")
+    return {} if math.isnan(p) else {question: _tested(1, p)}
 
 
 def _ties(question: Question, seed: int, table: pd.DataFrame) -> Answers:
     """Ask one of the mixing models' questions, as `analyse_mixing` does."""
+    from whichside.modelling.mixing import compare_mixing, fit_mixing
+    from whichside.modelling.mixing.counts import count_responses
+    from whichside.modelling.mixing.models import Model
+    from whichside.modelling.mixing.questions import plan_paper
+
     try:
         rivals = plan_paper(Model(), count_responses(table).cells).questions.get(question.kind, [])
         fits = [fit_mixing(table, rival.number, rival.ties, seed=seed) for rival in rivals]

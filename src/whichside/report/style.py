@@ -4,14 +4,14 @@ Colour never carries meaning alone: pair it with `MARKERS`, `LINES` or a label, 
 """
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from whichside.report.document import Plot, Section
-from whichside.tables.writing import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +25,7 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 PRINT_DPI = 300
 PHONE_WIDTH_IN = 3.6  # on a screen of 390 pixels, 9-point text is then 12 pixels high
+_CHARACTERS_AN_INCH = 14
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -62,6 +63,21 @@ def panels(figure: "Figure", n: int, **options: Any) -> "list[Axes]":
     return list(figure.subplots(n, 1, squeeze=False, **options).flat)
 
 
+def for_phone(plot: Plot) -> Plot:
+    return replace(plot, size_in=(PHONE_WIDTH_IN, plot.size_in[1]))
+
+
+def _wrap_ticks(axes: "Axes", figure_width_in: float) -> None:
+    """Break conditions' names into lines, where side by side they would touch."""
+    labels = axes.get_xticklabels()
+    if not any(" " in label.get_text() and not label.get_rotation() for label in labels):
+        return
+    width_in = figure_width_in * axes.get_position().width
+    room = max(1, int(width_in * _CHARACTERS_AN_INCH / len(labels)))
+    lines = [textwrap.fill(label.get_text(), room, break_long_words=False) for label in labels]
+    axes.set_xticks(axes.get_xticks(), lines)
+
+
 def render(plot: Plot, formats: Sequence[str]) -> dict[str, bytes]:
     """Draw the plot once, and return it in each format, such as "svg" and "png"."""
     from matplotlib import rc_context
@@ -72,6 +88,8 @@ def render(plot: Plot, formats: Sequence[str]) -> dict[str, bytes]:
     with rc_context({**_STYLE, "axes.prop_cycle": cycler(color=PALETTE)}):
         figure = Figure(figsize=plot.size_in, layout="constrained")
         plot.draw(figure)
+        for axes in figure.axes:
+            _wrap_ticks(axes, figure.get_figwidth())
         if stamp := _stamp.get():
             figure.supxlabel(stamp, x=0.99, ha="right", color=GREY, fontsize=8)
         for form in formats:
@@ -91,9 +109,3 @@ def render_all(section: Section) -> dict[str, bytes]:
         if isinstance(block, Plot)
         for form, content in render(block, ("svg", "png")).items()
     }
-
-
-def save_files(files: Mapping[str, bytes], folder: Path) -> None:
-    for name, content in files.items():
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(content)

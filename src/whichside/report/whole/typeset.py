@@ -5,14 +5,16 @@ import re
 from markupsafe import Markup, escape
 
 _CODE = re.compile(r"`([^`]+)`|(?<![\w-])(--[a-z][a-z-]*)")
-_STATISTIC = re.compile(r"(?<![\w&])(SD|SE|[Fnprtz])(?=(?:\([\d., ]+\))? (?:=|&lt;|&gt;) -?[\d.])")
+_STATISTIC = re.compile(
+    r"(?<![\w&])(SD|SE|χ²|[FMnprtz])((?:\([\d., ]+\))? (?:=|&lt;|&gt;) -?[\d.,]*\d)"
+)
 _MINUS = re.compile(r"(?<=[ (\[])-(?=\.?\d)")
 _JOURNAL = re.compile(r"(?<=[.?] )[^.?]+, \d+(?=(?:\(\d+\))?, e?[\d–]+\.$)")
 
 
 def typeset(text: str) -> Markup:
     """Escape the text. Set statistics in italics, and commands and options as code."""
-    html = _MINUS.sub("−", _STATISTIC.sub(r"<i>\1</i>", escape(text)))
+    html = _MINUS.sub("−", _STATISTIC.sub(r'<span class="stat"><i>\1</i>\2</span>', escape(text)))
     return Markup(_CODE.sub(lambda found: f"<code>{found[1] or found[2]}</code>", html))
 
 

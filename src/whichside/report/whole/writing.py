@@ -1,68 +1,123 @@
-"""Run the chapters, and write the page and its figures into the study's folder."""
+"""Run the chapters, and write the page and its figures."""
 
 import datetime
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whichside import __version__
+from whichside import __version__, files
+from whichside.defaults import SEED
 from whichside.errors import InputError
-from whichside.parallel import Failure, Workers, isolated_map
-from whichside.report.style import save_files, stamping
-from whichside.report.whole.chapters import Chapter, plan_report
-from whichside.report.whole.page import Rendered, render_chapter, render_page
+from whichside.parallel import Workers
+from whichside.report.document import Block, Caution, Section
+from whichside.report.whole.chapters import render_chapters
+from whichside.report.whole.contents import DATA, Contents, plan_contents
+from whichside.report.whole.material import Material, of_study
+from whichside.report.whole.page import Rendered, figures_in, render_chapter, render_page
 from whichside.report.whole.provenance import methods_section, provenance_section, references
-from whichside.study.store import Study
+from whichside.study.copies import refresh_files
+from whichside.study.store import StudyOrFolder, opened
 from whichside.study.withdrawal.remnants import FIGURES_FOLDER, REPORT_FILE
 
 if TYPE_CHECKING:
-    from whichside.study.formats.hand_codes import HandCode
+    from whichside.formats.hand_codes import HandCode
+
+
+@dataclass(frozen=True)
+class Opening:
+    """`others` has a sentence or two from each further chapter, by that chapter's number."""
+
+    question: str
+    answer: list[str]
+    cautions: list[str]
+    others: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`path` is the page, and `summary` says what its opening does."""
+
+    path: Path
+    summary: Section = field(repr=False)
+    files: Mapping[Path, bytes] = field(repr=False)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
 
 def write_report(
-    study: Study, seed: int, workers: Workers | None = None, hand_codes: "Sequence[HandCode]" = ()
-) -> list[Rendered]:
-    """Write the report, and return its chapters."""
-    withdrawals = study.get("withdrawals")
-    contents = plan_report(study, seed, hand_codes)
-    provenance = provenance_section(study, contents.tables, seed, has_hand_codes=bool(hand_codes))
-    notice, today = study.get("notice", ""), datetime.date.today()
-    chapters = render_chapters(contents.chapters, notice, workers)
-    methods = methods_section(chapter.methods for chapter in chapters)
-    chapters += [render_chapter(methods), render_chapter(provenance)]
+    study: StudyOrFolder,
+    seed: int = SEED,
+    workers: Workers | None = None,
+    hand_codes: "Sequence[HandCode]" = (),
+    *,
+    out: Path | None = None,
+    overwrite: bool = False,
+) -> Report:
+    """Write a study's report into its own folder, or into `out`."""
+    with opened(study) as study:
+        if not (out or study.is_writable):
+            raise InputError(f"{study.folder} is read-only. Name a folder for the report: --out")
+        files.check_free([(out or study.folder) / REPORT_FILE], overwrite=overwrite)
+        refresh_files(study)
+        withdrawals = study.settings.withdrawals
+        report = compose(of_study(study, hand_codes), out or study.folder, seed, workers)
+        with study.transaction(write=study.is_writable):
+            if study.settings.withdrawals != withdrawals:
+                raise InputError("A participant was withdrawn meanwhile. Run the report again.")
+            save(report, overwrite=overwrite)
+    return report
+
+
+def compose(material: Material, folder: Path, seed: int, workers: Workers | None) -> Report:
+    contents, today = plan_contents(material, seed), datetime.date.today()
+    chapters = render_chapters(contents.chapters, material.notice, workers)
+    opening = _opening(contents, chapters)
+    data_first = sorted(chapters, key=lambda chapter: chapter.title != DATA)
+    methods = methods_section(text for chapter in data_first for text in chapter.methods)
+    chapters += [render_chapter(methods), render_chapter(provenance_section(material, seed))]
     page = render_page(
-        title=study.folder.resolve().name,
-        dateline=f"Written by whichside {__version__} on {today.day} {today:%B %Y}",
-        notice=notice,
-        chapters=chapters,
+        chapters,
+        title=material.plan.title or material.name,
+        dateline=f"Written by whichside {__version__} on {today.day} {today:%B %Y}.",
+        notice=material.notice,
+        opening=opening,
         works=references(work for chapter in chapters for work in chapter.citations),
     )
-    figures = {name: content for chapter in chapters for name, content in chapter.files.items()}
-    with study.transaction():
-        if study.get("withdrawals") != withdrawals:
-            raise InputError("A participant was withdrawn meanwhile. Run the report again.")
-        for stale in set(study.get("report_figures", ())) - figures.keys():
-            (study.folder / FIGURES_FOLDER / stale.rpartition("/")[2]).unlink(missing_ok=True)
-        save_files(figures, study.folder / FIGURES_FOLDER)
-        save_files({REPORT_FILE: page.encode()}, study.folder)
-        study.set("report_figures", sorted(figures))
-    return chapters
+    made = {folder / FIGURES_FOLDER / n: data for c in chapters for n, data in c.files.items()}
+    made[folder / REPORT_FILE] = page.encode()
+    return Report(folder / REPORT_FILE, _summary(opening, chapters, material.notice), made)
 
 
-def render_chapters(
-    chapters: Sequence[Chapter], notice: str, workers: Workers | None
-) -> list[Rendered]:
-    """An error or a crash costs its own chapter, which then says so."""
-    costliest_first = sorted(chapters, key=lambda chapter: -chapter.cost)
-    finished = {
-        chapter.title: (
-            render_chapter(chapter.apology(result.error)) if isinstance(result, Failure) else result
+def save(report: Report, *, overwrite: bool) -> None:
+    """Write all of the files or none, and delete the last report's figures that have gone."""
+    files.check_free(report.files, overwrite=overwrite)
+    former = figures_in(report.path.read_text("utf-8")) if files.is_ours(report.path) else []
+    for path, content in report.files.items():
+        files.write_bytes(path, content, overwrite=overwrite)
+    for name in former:
+        if (path := report.path.parent / FIGURES_FOLDER / name) not in report.files:
+            files.remove(path)
+
+
+def _opening(contents: Contents, chapters: Sequence[Rendered]) -> Opening:
+    main, others = chapters[0], {}
+    for at, chapter in enumerate(chapters[1:], 1):
+        new = [text for text in chapter.summary if text not in main.findings]
+        if new:
+            others[at] = " ".join(new if chapter.title == DATA else new[:1])
+    return Opening(contents.question, main.findings, contents.cautions + main.cautions, others)
+
+
+def _summary(opening: Opening, chapters: Sequence[Rendered], notice: str) -> Section:
+    blocks: list[Block] = [
+        *opening.answer,
+        *map(Caution, filter(None, [notice, *opening.cautions])),
+    ]
+    for at, sentence in opening.others.items():
+        more = " (See its caution in the report.)" * bool(
+            chapters[at].findings and chapters[at].cautions
         )
-        for chapter, result in isolated_map(partial(_render, notice), costliest_first, workers)
-    }
-    return [finished[chapter.title] for chapter in chapters]
-
-
-def _render(notice: str, chapter: Chapter) -> Rendered:
-    with stamping(notice):
-        return render_chapter(chapter.section())
+        blocks.append(Section(chapters[at].title, [sentence + more]))
+    return Section(opening.question, blocks)
