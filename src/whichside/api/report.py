@@ -10,6 +10,7 @@ from typing import Unpack
 import pandas as pd
 
 from whichside import files
+from whichside.api.agreement import read_codes
 from whichside.api.sources import Data, Reading, table_from
 from whichside.defaults import SEED
 from whichside.errors import InputError
@@ -19,7 +20,6 @@ from whichside.plan.defaults import is_labs_own
 from whichside.plan.reading import PLAN_FILE, Plan, read_plan_file
 from whichside.report.whole import plain_table, writing
 from whichside.report.whole.material import Fingerprint
-from whichside.study.hand_codes import read_hand_codes
 from whichside.study.store import opened
 from whichside.study.withdrawal.remnants import REPORT_FILE
 from whichside.tables.mapping import as_typed
@@ -57,7 +57,7 @@ def write_report(
             f"{PLAN_FILE}, whose [exclusions] can select trials."
         )
     with opened(data) as study:
-        hand_codes = read_hand_codes(Path(codes), study, conventions).codes if codes else []
+        hand_codes = read_codes(study, codes, conventions or Conventions())
         return writing.write_report(
             study, seed, workers, hand_codes, out=folder, overwrite=overwrite
         )

@@ -22,7 +22,7 @@ from whichside.study.merge.responses import Merged
 from whichside.wording import listed
 
 if TYPE_CHECKING:
-    from whichside.study.review.agreement import Audit
+    from whichside.modelling.first_looks import Audit
 
 TITLE = "Do the conclusions hold?"
 SUPPOSED_ERROR = 0.05  # stands in until an audit has measured the rate
