@@ -26,6 +26,7 @@ DISPLAY_FRAME_MS, CAMERA_FRAME_MS = 1000 / 60, 1000 / 30
 CARD_PHASES = {"cross": 750, "preview": 1750, "second-cross": 750, "cards": 1000, "blank": 2000}
 CARD_PHASES |= {"move": 500}
 REVEAL = ("none", "cards")
+BETWEEN_TRIALS = ("feedback", "choose")
 SEEK_PHASES = {"choose": 1300, "feedback": 1000, "pause": 300}
 
 OBSERVE = """
@@ -140,19 +141,29 @@ def card_rows():
 
 
 def seek_rows():
-    """Nobody answers, so that every trial runs to its deadline."""
+    """Nobody answers, so every trial runs to its deadline. A fourth in a game would pause it."""
     with (
-        service(hide_and_seek={"trials": 20}) as (_, start_up),
+        service(hide_and_seek={"trials": 3}) as (_, start_up),
         participants.lab_client(start_up) as lab,
         observed_page(participants.make_link(lab, "hide-and-seek")) as page,
     ):
-        participants.play_to(page, "trial")
-        page.wait_for_timeout(20 * sum(SEEK_PHASES.values()))
-        page.locator(".figures").wait_for()
+        screen = participants.screen_of(page)
+        while screen[1] != "questions":
+            if screen[1] != "trial":
+                participants.act(page, screen[1])
+            screen = participants.screen_of(page, after=screen)
         onsets = sorted(page.evaluate("onsets"))
-    first = next(at for at, (_, phase) in enumerate(onsets) if phase == "choose")
-    last = max(at for at, (_, phase) in enumerate(onsets) if phase == "feedback")
-    return duration_rows(onsets[first : last + 2], SEEK_PHASES)
+    # Only a pause between two trials is a timed stimulus.
+    between = {
+        now
+        for (_, a), now, (_, b) in zip(onsets, onsets[1:], onsets[2:], strict=False)
+        if (a, b) == BETWEEN_TRIALS
+    }
+    timed = [
+        (at, "" if phase == "pause" and (at, phase) not in between else phase)
+        for at, phase in onsets
+    ]
+    return duration_rows(timed, SEEK_PHASES)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,28 @@
 """The HTTP API, the overview, and what each kind of key opens."""
 
+import asyncio
 import re
+import signal
+import threading
+from contextlib import closing
 
 import httpx
 import pytest
-from participants import Player, eventually, lab_client, make_link, rows_of, write_settings
+from participants import (
+    Player,
+    api_key,
+    eventually,
+    lab_client,
+    make_link,
+    post_clip,
+    rows_of,
+    write_settings,
+)
 
+from samples.make import Look, Scene, write_clip
 from whichside.web.service import intake
+from whichside.web.serving import serve
 from whichside.web.site import service_app
-
-TRIAL = {"participant": "P01", "task": "FB", "target_side": "left", "mirrored": "false"}
-
-
-def post_clip(client, content, wait=0, **fields):
-    fields = {name: value for name, value in (TRIAL | fields).items() if value is not None}
-    files = {"video": ("clip.mp4", content)}
-    return client.post("/api/clips", params={"wait": wait}, data=fields, files=files)
-
-
-def api_key(lab):
-    return re.search(r'id="key">(\w+)<', lab.get("/docs").text)[1]
 
 
 @pytest.fixture
@@ -50,6 +53,48 @@ def test_a_posted_clip_is_coded_read_back_and_merged(lab, stranger, study, sampl
     assert (broken["status"], broken["look"]) == ("unusable", None)
 
 
+def test_a_trial_posted_with_a_fault_is_corrected_and_counts_once(lab, study, samples):
+    clip = (samples / "videos" / "P01_FB.mp4").read_bytes()
+    broken = post_clip(lab, clip[:500], wait=60, choice="right").json()
+    assert broken["status"] == "unusable"
+    refusal = post_clip(lab, clip).json()["error"]
+    assert refusal["status"] == 409 and f"replaces={broken['id']}" in refusal["message"]
+    assert post_clip(lab, clip, replaces="mistyped").status_code == 404
+    assert post_clip(lab, clip, replaces=broken["id"], target_side=None).status_code == 400
+    assert lab.get(f"/api/clips/{broken['id']}").status_code == 200
+
+    unnumbered = post_clip(lab, clip, replaces=broken["id"]).json()
+    fields = {"trial": "1", "choice": "left", "replaces": unnumbered["id"]}
+    first, retry = (post_clip(lab, clip, wait=60, **fields).json() for _ in range(2))
+    assert first == retry and first["status"] == "auto"
+    assert lab.get(f"/api/clips/{broken['id']}").status_code == 404
+    assert [path.stem for path in study.glob("recordings/posted-*/*")] == [first["id"]]
+    expected = [("1", "choice", "left"), ("1", "gaze", first["screen_side"])]
+
+    def responses():
+        rows = rows_of(study / "responses.csv")
+        return sorted((row["trial"], row["measure"], row["side"]) for row in rows)
+
+    eventually(lambda: responses() == expected)
+
+
+def test_the_api_says_when_a_look_is_no_choice_of_a_side(lab, study, tmp_path):
+    """The other clips show where this participant's centre is."""
+    scenes = [Scene((Look(400 + 100 * n, 14 * (-1) ** n),), length_ms=1400) for n in range(4)]
+    scenes.append(Scene((Look(500, 0),), start_deg=14, length_ms=1400))
+    codes = [
+        post_clip(lab, write_clip(tmp_path / f"{n}.mp4", scene).read_bytes(), 60, trial=n).json()
+        for n, scene in enumerate(scenes, start=1)
+    ]
+    codes = [lab.get(f"/api/clips/{code['id']}").json() for code in codes]
+    assert [(code["screen_side"], code["no_response"]) for code in codes] == [
+        *[("left", ""), ("right", "")] * 2,
+        ("right", "returned to centre"),
+    ]
+    told = [code["no_response"] or code["screen_side"] for code in codes]
+    eventually(lambda: [r["reason"] or r["side"] for r in rows_of(study / "responses.csv")] == told)
+
+
 def test_bad_fields_are_refused_by_name_and_leave_nothing(lab, study):
     for fields, word in [
         ({"target_side": "up"}, "target_side"),
@@ -58,6 +103,9 @@ def test_bad_fields_are_refused_by_name_and_leave_nothing(lab, study):
         ({"participant": "../x"}, "name"),
         ({"start_ms": 900, "end_ms": 300}, "start_ms"),
         ({"start_ms": "nan"}, "start_ms"),
+        ({"choice": "left", "certainty": -999}, "certainty"),
+        ({"choice": "left", "certainty": 999}, "certainty"),
+        ({"certainty": 3}, "certainty needs a choice"),
         ({"mirored": "true"}, "mirored"),
     ]:
         refusal = post_clip(lab, b"video", **fields)
@@ -126,3 +174,31 @@ def test_a_file_in_the_studys_place_is_a_clear_error(whichside, tmp_path):
     (tmp_path / "notes.txt").write_text("")
     run = whichside("serve", tmp_path / "notes.txt", "--port", 0, "--no-browser")
     assert run.exit_code == 2 and "notes.txt" in run.stderr
+
+
+@pytest.mark.parametrize("in_a_notebook", [False, True])
+def test_python_serves_a_study_until_it_is_interrupted(tmp_path, in_a_notebook):
+    links = []
+
+    def visit(start_up_link):
+        try:
+            with lab_client(start_up_link) as lab:
+                links.append(make_link(lab, "cards"))
+        finally:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    def start():
+        def announce(link):
+            threading.Thread(target=visit, args=(link,)).start()
+
+        serve(str(tmp_path / "new"), port=0, open_browser=False, announce=announce)
+
+    async def cell():
+        start()
+
+    if in_a_notebook:
+        with closing(asyncio.new_event_loop()) as loop:
+            loop.run_until_complete(cell())
+    else:
+        start()
+    assert len(links) == 1 and (tmp_path / "new" / "experiments" / "settings.toml").is_file()

@@ -13,6 +13,7 @@ from whichside.study.copies import keep_files, refresh_files
 from whichside.study.excluding import exclude
 from whichside.study.games import games_table, store_games
 from whichside.study.store import Study
+from whichside.web.site import service_app
 
 
 def stored_opponent_choice(study, step):
@@ -99,6 +100,25 @@ def test_a_withdrawal_tells_the_lab_alone_what_is_left_to_remove(lab, study, whi
         keep_files(store, "games.csv")
     assert withdraw(blocked) == (False, [5])
     assert "Q18 is gone from the tables, but traces remain" in caplog.text
+
+
+def test_a_withdrawal_that_a_crash_cut_short_is_finished_at_the_next_start(
+    lab, serve_app, study, monkeypatch
+):
+    player = Player(make_link(lab, "hide-and-seek", "Zebedee"))
+    player.play_to("debriefing")
+    eventually(lambda: [row for row in rows_of(study / "runs.csv") if row["finished"]])
+    with monkeypatch.context() as crashing:
+        crashing.setattr("whichside.study.withdrawal.erasing.delete_derived", None)
+        assert player.http.post(f"/play/{player.key}/withdraw").status_code == 500
+    assert "Zebedee" in (study / "games.csv").read_text()
+
+    restarted = serve_app(lambda access: service_app(study, access))
+    assert rows_of(study / "games.csv") == rows_of(study / "runs.csv") == []
+    assert [path for path in study.glob("recordings/**/*") if path.is_file()] == []
+    with lab_client(restarted.link()) as again:
+        assert again.post(f"/play/{player.key}/withdraw").status_code == 410
+        assert again.post(f"/play/{player.key[::-1]}/withdraw").status_code == 404
 
 
 def test_a_session_keeps_the_settings_it_began_with(lab, study):

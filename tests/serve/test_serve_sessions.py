@@ -10,6 +10,7 @@ from participants import (
     REACTION_MS,
     SHORT_CARDS,
     SHORT_GAMES,
+    FakeCamera,
     act,
     eventually,
     play_to,
@@ -20,6 +21,8 @@ from participants import (
 from playwright.sync_api import expect
 
 OTHER = {"left": "right", "right": "left"}
+IN_THE_PICTURE = {"left": "image_right", "right": "image_left"}
+WAYS = ("width", "height")
 ARROW = {"left": "ArrowLeft", "right": "ArrowRight"}
 # For the first participant, these put a look on and a look off target on either side.
 LOOKS = {"demonstration": "left", "TB-filler": "left", "TB": "right", "FB-filler": "right"}
@@ -40,9 +43,9 @@ def open_new_link(page, access, experiment):
     page.locator(".made a").click()
 
 
-def play_cards(page, camera, access):
+def play_cards(page, camera, access, tasks=tuple(LOOKS)):
     """Make the planted looks and predict the other card. Give each task's table as it was drawn."""
-    tasks, tables = list(LOOKS), {}
+    tasks, tables = list(tasks), {}
     camera.watch(page, lambda: LOOKS[tasks[0]] if tasks else None)
     open_new_link(page, access, "cards")
     step, kind = screen_of(page)
@@ -56,8 +59,8 @@ def play_cards(page, camera, access):
             act(page, kind, ARROW[OTHER[LOOKS[task]]])
         else:
             act(page, kind)
-        step, kind = screen_of(page, after=step)
-    del tables["demonstration"]  # it leaves no data
+        step, kind = screen_of(page, after=(step, kind))
+    tables.pop("demonstration", None)  # it leaves no data
     return tables
 
 
@@ -125,6 +128,30 @@ def test_a_full_card_game_brings_planted_looks_to_the_responses(page, camera, ac
     }
 
 
+def test_a_whole_session_is_recorded_at_the_size_that_the_page_asks_for(
+    open_page, access, study, tmp_path
+):
+    write_settings(study, SHORT_CARDS | {"matches": ["TB"], "known_look_attempts": 2})
+    camera = FakeCamera(tmp_path / "face.y4m", (1280, 720))
+    page = open_page(flags=camera.flags, viewport={"width": 1280, "height": 720})
+    play_cards(page, camera, access, ["TB-filler", "TB"])
+    expect(page.get_by_text("Everything is saved")).to_be_visible()
+
+    gaze = once_coded(study / "gaze.csv", 2)
+    for row in gaze:
+        with av.open(study / "recordings" / row["clip"]) as video:
+            frames = [(frame.width, frame.height, frame.time) for frame in video.decode(video=0)]
+        assert {frame[:2] for frame in frames} == {(1280, 720)}
+        assert 1000 * frames[-1][2] > float(row["end_ms"])
+        # A machine too busy to encode every frame may leave doubt, but never another answer.
+        assert (row["status"], row["look"]) == ("auto", IN_THE_PICTURE[LOOKS[row["task"]]]) or (
+            row["status"] == "review"
+        )
+    run = eventually(lambda: (rows := rows_of(study / "runs.csv"))[0]["finished"] and rows[0])
+    sizes = [run[f"{what}_{way}_px"] for what in ("camera", "window") for way in WAYS]
+    assert sizes == ["1280", "720"] * 2
+
+
 # Win-stay, lose-shift with a slip on every tenth trial, played within the page for speed.
 _CHOOSE_WHAT_LAST_WON = """
 window.seen = [];
@@ -134,10 +161,11 @@ const press = (key) => ["keydown", "keyup"].forEach((type) =>
   dispatchEvent(new KeyboardEvent(type, { key, code: key })));
 let pressing = null;
 new MutationObserver(() => {
-  const { phase } = document.getElementById("stage").dataset;
+  const { phase, kind } = document.getElementById("stage").dataset;
   clearInterval(pressing);
   // A press counts only once the options have reached the screen.
   if (phase === "choose") pressing = setInterval(press, 5, ["ArrowLeft", "ArrowRight"][choice()]);
+  if (kind === "paused") pressing = setInterval(press, 100, " ");  // after a slow reply
   if (phase === "feedback") {
     const winning = [...document.querySelectorAll(".scene :is(.win-0, .win-1)")]
       .find((part) => getComputedStyle(part).visibility === "visible");

@@ -26,15 +26,13 @@ def command(
     One site holds the study's overview, participants' links, coder mode and an HTTP API for other
     software. DIR is created if it does not exist. Settings and matches are in DIR/experiments.
     """
-    from whichside.web import server
-    from whichside.web.guard import Access
-    from whichside.web.site import service_app
+    from whichside.web.serving import serve
 
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    with server.listen(port) as listener:
-        access = Access(server.port_of(listener), public_url)
-        app = service_app(folder, access)
-        print(f"The study's overview is at {access.link()}", flush=True)
-        note("Make participants' links there, and keep this one to the lab. Stop with Ctrl-C.")
-        server.run(app, listener, None if no_browser else access.link())
+    serve(folder, port=port, public_url=public_url, open_browser=not no_browser, announce=_announce)
     next_step("report", folder)
+
+
+def _announce(link: str) -> None:
+    print(f"The study's overview is at {link}", flush=True)
+    note("Make participants' links there, and keep this one to the lab. Stop with Ctrl-C.")

@@ -8,9 +8,10 @@ from random import Random
 from typing import Self
 
 from whichside.errors import InputError
+from whichside.sides import SCREEN_SIDES
 from whichside.tasks.matches import SUITS, Match, picker, read_match
 from whichside.tasks.settings import CardSettings
-from whichside.tasks.steps import SIDES, Fields, Step
+from whichside.tasks.steps import Fields, Step
 
 # The coder needs to see the eyes at rest before the window, whatever the cross's duration.
 LEAD_MS = 750
@@ -69,7 +70,7 @@ class CardGame:
             return
         yield Step("looks", {"n_looks": n_looks})
         for attempts_left in reversed(range(n_attempts)):
-            for side in rng.sample(SIDES * (n_looks // 2), n_looks):
+            for side in rng.sample(SCREEN_SIDES * (n_looks // 2), n_looks):
                 trial = {"task": KNOWN_LOOK_TASK, "trial": str(next(trials)), "known_side": side}
                 yield Step("look", {"side": side, **timing}, {"trial": trial | {"analyse": False}})
             hidden = {"n_looks": n_looks, "skip": attempts_left * (n_looks + 1)}

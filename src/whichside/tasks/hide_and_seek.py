@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from random import Random
 
 from whichside.modelling.tom.agents import BIASED_RANDOM, make_agent
+from whichside.sides import SCREEN_SIDES
 from whichside.tasks.settings import SeekSettings
-from whichside.tasks.steps import SIDES, Fields, Step
+from whichside.tasks.steps import Fields, Step
 
 CONDITIONS = {"hide-and-seek": "social", "casino": "non-social"}  # in the paper's order
 ROLE, OPPONENT_ROLE = "seeker", "hider"
@@ -24,7 +25,7 @@ class HideAndSeek:
         paper, other = tuple(CONDITIONS), tuple(reversed(CONDITIONS))
         cells = [(paper, 0), (other, 1), (paper, 1), (other, 0)]
         return {
-            f"{order[0]} first, RB {SIDES[favoured]} first": (order, favoured)
+            f"{order[0]} first, RB {SCREEN_SIDES[favoured]} first": (order, favoured)
             for order, favoured in cells
             if order == paper or self.settings.framing_order == "counterbalanced"
         }

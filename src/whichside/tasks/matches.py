@@ -10,8 +10,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from whichside.sides import ScreenSide
 from whichside.tasks.settings import read_toml
-from whichside.tasks.steps import Side, Strict, checked, other_side
+from whichside.tasks.steps import Strict, checked
 
 type Suit = Literal["spades", "hearts", "diamonds", "clubs"]
 type Rank = Literal["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
@@ -24,7 +25,7 @@ ROUNDS_PER_MATCH = 8
 class Round(Strict):
     left: Suit
     right: Suit
-    pick: Side
+    pick: ScreenSide
     predict: bool = False
     task: str | None = Field(default=None, pattern=r"^\w[\w-]{0,39}$")
 
@@ -32,10 +33,10 @@ class Round(Strict):
     def is_predicted(self) -> bool:
         return self.predict or self.task is not None
 
-    def suit_on(self, side: Side) -> Suit:
+    def suit_on(self, side: ScreenSide) -> Suit:
         return self.left if side == "left" else self.right
 
-    def side_of(self, suit: Suit) -> Side | None:
+    def side_of(self, suit: Suit) -> ScreenSide | None:
         return "left" if self.left == suit else "right" if self.right == suit else None
 
     def swapped(self) -> Self:
@@ -83,6 +84,10 @@ class Match(Strict):
             hands[picking].append(round_.suit_on(round_.pick))
             hands[1 - picking].append(round_.suit_on(other_side(round_.pick)))
         return hands
+
+
+def other_side(side: ScreenSide) -> ScreenSide:
+    return "right" if side == "left" else "left"
 
 
 def picker(round_number: int) -> int:

@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from whichside.errors import InputError
+from whichside.sides import ScreenSide
 
-type Side = Literal["left", "right"]
 type Fields = dict[str, Any]
 
-SIDES: tuple[Side, Side] = ("left", "right")
 MAX_REPLY_CHARACTERS = 2000
 
 # A day: far above any real duration, yet it keeps infinities out of the tables.
 Milliseconds = Annotated[float, Field(ge=0, le=86_400_000)]
+Pixels = Annotated[int, Field(ge=0, le=100_000)]
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,31 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Consent(Strict):
+class Visit(Strict):
+    """One loading of the page. Its name tells a repeated request from another window's."""
+
+    visit: str = Field(default="", max_length=64)
+
+
+class Page(Visit):
+    """How a step was shown: how often it was begun again, and in how large a window."""
+
+    pauses: int = Field(default=0, ge=0, le=100_000)
+    width_px: Pixels | None = None
+    height_px: Pixels | None = None
+
+
+class Answer(Strict):
+    page: Page = Page()
+
+
+class Consent(Answer):
     agreed: Literal[True]
 
 
-class Camera(Strict):
-    width_px: int = Field(ge=1, le=100_000)
-    height_px: int = Field(ge=1, le=100_000)
+class Camera(Answer):
+    width_px: Pixels
+    height_px: Pixels
     fps: float = Field(ge=0, le=1000)
 
 
@@ -53,24 +71,24 @@ class Recording(Strict):
     format: Literal["webm", "mp4"]
 
 
-class Watched(Strict):
+class Watched(Answer):
     """How long each phase really stayed on the screen."""
 
     shown_ms: dict[Annotated[str, Field(max_length=20)], Milliseconds] = Field(max_length=10)
     recording: Recording | None = None
 
 
-class Verdict(Strict):
+class Verdict(Answer):
     again: bool = False
 
 
-class Prediction(Strict):
-    side: Side
+class Prediction(Answer):
+    side: ScreenSide
     certainty: int = Field(ge=0, le=4)
     rt_ms: Milliseconds
 
 
-class Move(Strict):
+class Move(Answer):
     choice: Literal[0, 1] | None
     rt_ms: Milliseconds | None = None
 
@@ -81,11 +99,11 @@ class Move(Strict):
         return self
 
 
-class Replies(Strict):
+class Replies(Answer):
     replies: dict[str, Annotated[str, Field(max_length=MAX_REPLY_CHARACTERS)]]
 
 
-_ANSWERS: dict[str, type[Strict]] = {
+_ANSWERS: dict[str, type[Answer]] = {
     "consent": Consent,
     "camera": Camera,
     "look": Watched,
@@ -99,7 +117,7 @@ _ANSWERS: dict[str, type[Strict]] = {
 
 def check_answer(step: Step, answer: Fields) -> Fields:
     """The answer with its defaults filled in; a step that only informs takes an empty one."""
-    answer = checked(_ANSWERS.get(step.kind, Strict), answer, "The answer").model_dump()
+    answer = checked(_ANSWERS.get(step.kind, Answer), answer, "The answer").model_dump()
     # A reply's name becomes a column of the lab's table.
     if step.kind == "questions" and answer["replies"].keys() - step.shown["questions"].keys():
         raise InputError("The answer replies to a question that was not asked.")
@@ -118,7 +136,3 @@ def checked[Model: BaseModel](model: type[Model], values: Fields, source: str) -
             message = "no such name" if unknown else fault["msg"].removeprefix("Value error, ")
             problems.append(f"{place}: {message}" if place else message)
         raise InputError.listing(f"{source} cannot be used", problems) from None
-
-
-def other_side(side: Side) -> Side:
-    return "right" if side == "left" else "left"

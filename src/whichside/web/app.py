@@ -11,6 +11,7 @@ A route refuses by raising ``HTTPException(status, message)``, or ``InputError``
 
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -49,8 +50,7 @@ async def _explain(request: Request, error: Exception) -> Response:
             response.headers.update(error.headers or {})
             return response
         case RequestValidationError():
-            faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
-            return error_response(request, 422, "; ".join(faults))
+            return error_response(request, 422, "; ".join(map(_in_words, error.errors())))
         case InputError():
             return error_response(request, 400, str(error))
         case _ if isinstance(error, STORE_FAULTS):
@@ -58,3 +58,9 @@ async def _explain(request: Request, error: Exception) -> Response:
             return error_response(request, 507, message)
         case _:
             return error_response(request, 500, "whichside met a fault; its terminal has details.")
+
+
+def _in_words(fault: Mapping[str, Any]) -> str:
+    """A fault's place is the part of the request, followed by the field if it lies in one."""
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{fault['loc'][-1]}: {message}" if len(fault["loc"]) > 1 else message

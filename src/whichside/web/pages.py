@@ -29,9 +29,9 @@ def fill(template: str, /, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
-def page(template: str, /, **values: object) -> HTMLResponse:
+def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     """A filled template as a response."""
-    return HTMLResponse(fill(template, **values))
+    return HTMLResponse(fill(template, **values), status)
 
 
 async def static_file(name: str) -> Response:

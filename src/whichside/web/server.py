@@ -1,9 +1,11 @@
 """Listen on loopback and run an application until Ctrl-C."""
 
+import asyncio
 import contextlib
 import socket
 import threading
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -50,5 +52,24 @@ def run(app: ASGIApp, listener: socket.socket, open_link: str | None = None) -> 
     """Serve until Ctrl-C, first opening ``open_link`` in the user's browser if it is given."""
     if open_link is not None:
         threading.Thread(target=webbrowser.open, args=(open_link,), daemon=True).start()
+    server = build_server(app)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        build_server(app).run(sockets=[listener])
+        if _has_event_loop():
+            _run_in_thread(server, listener)
+        else:
+            server.run([listener])
+
+
+def _has_event_loop() -> bool:
+    """A notebook has one, and a thread cannot run two."""
+    with contextlib.suppress(RuntimeError):
+        return asyncio.get_running_loop().is_running()
+    return False
+
+
+def _run_in_thread(server: uvicorn.Server, listener: socket.socket) -> None:
+    with ThreadPoolExecutor(max_workers=1) as thread:
+        try:
+            thread.submit(server.run, [listener]).result()
+        finally:
+            server.should_exit = True

@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from starlette.requests import ClientDisconnect
 
-from whichside.study.service.runs import Conflict, Unknown
+from whichside.study.service.runs import Conflict, Gone, Unknown
 from whichside.web.api.reference import reference_router
 from whichside.web.api.routes import api_router
 from whichside.web.app import create_app
@@ -24,7 +24,12 @@ _OPEN_PATHS = {
     "/static/": 0,
     "/api/": MAX_API_BYTES,
 }
-_STATUS_OF: dict[type[Exception], int] = {Unknown: 404, Conflict: 409, ClientDisconnect: 400}
+_STATUS_OF: dict[type[Exception], int] = {
+    Unknown: 404,
+    Conflict: 409,
+    Gone: 410,
+    ClientDisconnect: 400,
+}
 
 
 def service_app(folder: Path, access: Access) -> FastAPI:

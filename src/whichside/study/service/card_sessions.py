@@ -1,16 +1,17 @@
 """Enter a card game's rounds and predictions in the study as its trials and choices."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from whichside.errors import InputError
+from whichside.scoring.mirroring import settle_mirroring
 from whichside.study.exclusions import add_exclusion
 from whichside.study.looks import current_looks
-from whichside.study.mirroring import settle_mirroring
 from whichside.study.service.runs import Conflict, find_run, run_folder
 from whichside.study.store import Study
 from whichside.study.store.choices import store_choice
 from whichside.study.store.exclusions import Exclusion
-from whichside.study.store.runs import Run, stored_step, stored_steps
+from whichside.study.store.runs import CARD_GAME, Run, clips_awaited, stored_step, stored_steps
 from whichside.study.store.trials import Trial, add_trials
 from whichside.tasks.cards import KNOWN_LOOK_TASK, score_prediction
 from whichside.tasks.steps import Fields, Step
@@ -36,7 +37,7 @@ def add_viewing(study: Study, run: Run, step: Step, given: Fields) -> Fields:
         start_ms=recording["start_ms"],
         end_ms=recording["start_ms"] + window_ms,
         participant=run.participant,
-        place="the card game",
+        place=CARD_GAME,
         **step.hidden["trial"],
     )
     add_trials(study, [trial], "service")
@@ -55,6 +56,11 @@ def clip_name(run: Run, step_number: int, recording: Fields) -> str:
     return f"{run_folder(run)}/step{step_number:03}.{recording['format']}"
 
 
+def steps_awaiting_clips(study: Study, run: Run) -> list[int]:
+    clips = clips_awaited(study, run.participant) if run.experiment == "cards" else []
+    return [int(PurePosixPath(clip).stem.removeprefix("step")) for clip in clips]
+
+
 def expected_clip(study: Study, run: Run, step_number: int) -> str:
     """The clip that belongs to a recorded step which has been answered."""
     for stored in stored_steps(study, run, step_number, step_number):
@@ -68,7 +74,7 @@ def verdict(study: Study, key: str) -> Verdict:
     run = find_run(study, key)
     step = stored_step(study, run, run.position).step if run.consented else None
     if step is None or step.kind != "verdict":
-        raise Conflict("No looks are being checked.")
+        raise Conflict("This session has gone on in another window.")
     trials = _attempt(study, run, step)
     looks = [
         look
@@ -78,7 +84,7 @@ def verdict(study: Study, key: str) -> Verdict:
     if any(look.is_pending for look in looks):
         return Verdict(ready=False, passed=False)
     for look in looks:
-        look.declared = None
+        look.declared, look.is_vouched_for = None, False
     return Verdict(ready=True, passed=run.participant in settle_mirroring(looks).settled)
 
 

@@ -23,11 +23,11 @@ def run_records(study: Study) -> Iterator[Fields]:
         record = {name: getattr(run, name) for name in fixed} | earnings(study, run)
         record["excluded"] = exclusions.reason(run.participant)
         camera = stored_step(study, run, 1).answer or {}
-        record |= {f"camera_{name}": value for name, value in camera.items()}
+        record |= {f"camera_{name}": value for name, value in camera.items() if name != "page"}
         last = stored_step(study, run, run.position - 1).answer or {}
         for name, reply in last.get("replies", {}).items():
             record[f"{name}_reply" if name in record else name] = reply
-        yield record
+        yield record | _window(last)
 
 
 def round_records(study: Study) -> Iterator[Fields]:
@@ -72,4 +72,11 @@ def _showing(run: Run, watched: StoredStep) -> Fields:
         "clock": recording and recording["clock"],
         "resumed": watched.resumed,
         **{f"{phase.replace('-', '_')}_ms": answer["shown_ms"].get(phase) for phase in _PHASES},
+        **_window(answer),
     }
+
+
+def _window(answer: Fields) -> Fields:
+    """The size of the browser's window, which format 1 did not note."""
+    page = answer.get("page", {})
+    return {f"window_{name}": page.get(name) for name in ("width_px", "height_px")}

@@ -32,7 +32,11 @@ class Conflict(InputError):
 
 
 class Unknown(InputError):
-    """No run or clip has that key: it is mistyped, or its participant has withdrawn."""
+    """No run or clip has that key."""
+
+
+class Gone(Unknown):
+    """The link was a participant's who has withdrawn."""
 
 
 def experiments_folder(study: Study) -> Path:
@@ -62,9 +66,18 @@ def create_run(study: Study, experiment: ExperimentName, participant: str = "") 
         has_run = any(run.experiment == experiment for run in all_runs(study, participant))
         if has_run or data_of(study, participant):
             raise Conflict(f"{participant} already has a link or data for this experiment.")
-        key = secrets.token_hex(16)
-        runs.add_run(study, key, participant, experiment)
-        return find_run(study, key)
+        return _add_run(study, participant, experiment)
+
+
+def create_runs(study: Study, experiment: ExperimentName, n_runs: int) -> list[Run]:
+    """Make runs for so many new participants."""
+    with study.transaction():
+        return [_add_run(study, name, experiment) for name in free_names(study, n_runs)]
+
+
+def _add_run(study: Study, participant: str, experiment: ExperimentName) -> Run:
+    runs.add_run(study, key := secrets.token_hex(16), participant, experiment)
+    return find_run(study, key)
 
 
 def check_participant(study: Study, participant: str) -> None:
@@ -75,20 +88,34 @@ def check_participant(study: Study, participant: str) -> None:
         )
     if ("participant", participant) in Withdrawn(study):
         raise Conflict(f"{participant} has withdrawn from this study, so that name is closed.")
+    if planned_trials(study, participant) or all_runs(study, participant):
+        return
+    names, gist = participants(study), _gist(participant)
+    if participant not in names and (alike := [name for name in names if _gist(name) == gist]):
+        raise Conflict(
+            f"The study has {min(alike)} already, and {participant} is too like it. For the same "
+            f"person write {min(alike)}; for another, choose a name that differs more."
+        )
+
+
+def _gist(name: str) -> tuple[str, ...]:
+    """A name's words and numbers, without letter case, punctuation or leading zeros."""
+    return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", name.casefold()))
 
 
 def find_run(study: Study, key: str) -> Run:
-    if (run := runs.run_with_key(study, key)) is None:
-        raise Unknown("This link is incomplete, or no longer in use. Please ask the research team.")
-    return run
+    if run := runs.run_with_key(study, key):
+        return run
+    if ("link", key) in Withdrawn(study):
+        raise Gone("This link has been withdrawn, and its answers and recordings erased.")
+    raise Unknown("The research team's computer does not know this link. It may be incomplete.")
 
 
-def lay_out(study: Study, run: Run) -> None:
+def lay_out(study: Study, run: Run, experiment: Experiment) -> None:
     """Fix the whole session at consent: its cell, its settings and every step.
 
     Cells are dealt now, not when links are made, so that unused links unbalance nothing.
     """
-    experiment = experiment_of(study, run)
     run.cell = next_cell(experiment, runs.cells_taken(study, run.experiment))
     seed = secrets.randbits(52)
     steps = [experiment.settings.consent_step(), *experiment.steps(run.cell, Random(seed))]
@@ -103,9 +130,9 @@ def earnings(study: Study, run: Run) -> Fields:
     return score | {"payment": payment(pay, run.n_correct), "currency": pay["currency"]}
 
 
-def payments_due(study: Study, participant: str) -> list[Fields]:
-    """What a participant has earned so far, under the title of each experiment begun."""
-    begun = [run for run in all_runs(study, participant) if run.consented]
+def payments_due(study: Study, key: str) -> list[Fields]:
+    """What a link's participant has earned so far, under the title of each experiment begun."""
+    begun = [run for run in all_runs(study, find_run(study, key).participant) if run.consented]
     return [{"title": TITLES[run.experiment]} | earnings(study, run) for run in begun]
 
 
@@ -114,7 +141,7 @@ def now() -> str:
 
 
 def free_names(study: Study, n_names: int) -> list[str]:
-    used, withdrawn = set(map(str.upper, participants(study))), Withdrawn(study)
+    used, withdrawn = set(map(_gist, participants(study))), Withdrawn(study)
     names = (f"P{number:03}" for number in count(1))
-    free = (name for name in names if name not in used and ("participant", name) not in withdrawn)
-    return list(islice(free, n_names))
+    unused = (name for name in names if _gist(name) not in used)
+    return list(islice((n for n in unused if ("participant", n) not in withdrawn), n_names))

@@ -1,5 +1,6 @@
 """Take a run through its steps. The store alone knows the place, so any request can be repeated."""
 
+import json
 from dataclasses import dataclass
 
 from whichside.study.service import card_sessions
@@ -10,41 +11,82 @@ from whichside.study.store.runs import Run, stored_step, stored_steps
 from whichside.tasks import hide_and_seek
 from whichside.tasks.steps import Fields, Step, check_answer
 
+_ANSWERED_ELSEWHERE = (
+    "That step had already been answered in another window, so the answer given here did not count."
+)
+_OPENED_ELSEWHERE = "This link has since been opened in another window. Please agree once more."
+_NEW_TERMS = "The study's terms have changed since this page showed them. Please read them again."
+
 
 @dataclass(frozen=True)
 class State:
-    """All that a participant's page is told. ``outcome`` is that of the step before."""
+    """All that a participant's page is told. ``outcome`` is that of the step before.
+
+    ``clips_awaited`` lists the steps whose clips have not arrived.
+    """
 
     step: int
     kind: str
     shown: Fields
     outcome: Fields | None
     progress: float
+    clips_awaited: list[int]
 
 
-def resume(study: Study, key: str) -> State:
-    """The current step, for a page that has been opened or interrupted."""
+def resume(study: Study, key: str, visit: str) -> State:
+    """The current step, for a page that has been loaded. A visit that asks again counts once."""
     with study.transaction():
         run = find_run(study, key)
-        runs.count_resumption(study, run)
-        return _state(study, run)
+        state = _state(study, run)
+        if run.consented is None:
+            run.terms = json.dumps(state.shown)
+        elif not visit or visit != run.visit:
+            _count_resumptions(study, run, state.kind, 1)
+        run.visit = visit
+        runs.save_progress(study, run)
+        return state
 
 
 def answer(study: Study, key: str, number: int, given: Fields) -> State:
     """Store the answer to the current step and move on. A repeated answer changes nothing."""
     with study.transaction():
         run = find_run(study, key)
-        if number < run.position:
-            return _state(study, run)
-        if number > run.position or run.finished:
+        if number > run.position or (number == run.position and run.finished):
             raise Conflict(f"Step {number} is not the one that awaits an answer.")
         if run.consented is None:
-            lay_out(study, run)
-        step = stored_step(study, run, number).step
-        given = check_answer(step, given)
-        outcome = _apply(study, run, step, given)
+            _take_consent(study, run, given)
+        stored = stored_step(study, run, number)
+        given = check_answer(stored.step, given)
+        if number < run.position:
+            if stored.answer is None or _visit_of(stored.answer) != _visit_of(given):
+                raise Conflict(_ANSWERED_ELSEWHERE)
+            return _state(study, run)
+        if pauses := given["page"]["pauses"]:
+            _count_resumptions(study, run, stored.step.kind, pauses)
+        outcome = _apply(study, run, stored.step, given)
         runs.update_step(study, run, answer=given, outcome=outcome)
         return _view(study, run, _advance(study, run, outcome), outcome)
+
+
+def _take_consent(study: Study, run: Run, given: Fields) -> None:
+    """Begin the session, but only on the terms that the consenting page has shown."""
+    experiment = experiment_of(study, run)
+    step = experiment.settings.consent_step()
+    if _visit_of(check_answer(step, given)) != run.visit:
+        raise Conflict(_OPENED_ELSEWHERE)
+    if json.dumps(step.shown) != run.terms:
+        raise Conflict(_NEW_TERMS)
+    lay_out(study, run, experiment)
+
+
+def _visit_of(answer: Fields) -> str:
+    return answer.get("page", {}).get("visit", "")  # format 1 noted no page
+
+
+def _count_resumptions(study: Study, run: Run, kind: str, count: int) -> None:
+    """A prediction's are counted with its round."""
+    number = run.position - 1 if kind == "predict" else run.position
+    runs.count_resumptions(study, run, number, count)
 
 
 def _apply(study: Study, run: Run, step: Step, given: Fields) -> Fields:
@@ -101,4 +143,5 @@ def _view(study: Study, run: Run, step: Step, outcome: Fields | None) -> State:
         shown = shown | {"n_correct": sum(t.outcome["correct"] for t in trials if t.outcome)}
     elif step.kind == "debriefing":
         shown = shown | earnings(study, run)
-    return State(run.position, step.kind, shown, outcome, run.progress)
+    awaited = card_sessions.steps_awaiting_clips(study, run)
+    return State(run.position, step.kind, shown, outcome, run.progress, awaited)

@@ -3,24 +3,23 @@
 import hmac
 import json
 import os
-import secrets
-import shutil
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Window
+from whichside.gaze.folders import content_of
+from whichside.scoring.trial_look import TrialLook
 from whichside.study.looks import current_looks
 from whichside.study.service.runs import Conflict, Unknown, check_participant, run_folder
 from whichside.study.store import Study, runs
 from whichside.study.store.choices import store_choice
 from whichside.study.store.footage import stored_file
 from whichside.study.store.trials import Trial, add_trials, planned_trials
-from whichside.study.trial_look import TrialLook
-from whichside.study.videos import RECORDINGS, add_recording, content_of
+from whichside.study.videos import RECORDINGS, add_recording
 from whichside.tables.keys import describe, key_of
 
-_INCOMING = ".incoming"  # within the recordings, so that a file is moved into place, not copied
+_NOT_POSTED = ("offset_ms", "marker_ms", "exclude")  # so they are no part of an id
 _NO_SUCH_CLIP = "The study has no such clip."
 
 
@@ -32,24 +31,7 @@ class Upload:
     suffix: str
     choice: str | None = None
     certainty: float | None = None
-
-
-def api_key(study: Study, *, renew: bool = False) -> str:
-    with study.transaction():
-        if renew or not study.settings.api_key:
-            study.settings.api_key = secrets.token_hex(20)
-        return study.settings.api_key
-
-
-def incoming_path(folder: Path) -> Path:
-    path = folder / RECORDINGS / _INCOMING / secrets.token_hex(8)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
-def clear_incoming(folder: Path) -> None:
-    """Remove what a killed service had half received. None of it was acknowledged."""
-    shutil.rmtree(folder / RECORDINGS / _INCOMING, ignore_errors=True)
+    replaces: str | None = None  # the id of a posted clip that this one corrects
 
 
 def keep_clip(study: Study, participant: str, clip: str, file: Path) -> None:
@@ -65,35 +47,50 @@ def keep_clip(study: Study, participant: str, clip: str, file: Path) -> None:
             add_recording(study, clip)
 
 
-def add_upload(study: Study, trial: Trial, upload: Upload) -> str:
-    """Store a posted clip as a trial, and give its id.
+def add_upload(study: Study, trial: Trial, upload: Upload) -> tuple[str, Path | None]:
+    """Store a posted clip as a trial. Give its id, and the file that it has made needless.
 
     The id follows from the fields and the content, so a retry takes the place of a file that a
     kill left before it was acknowledged.
     """
     with study.transaction():
-        _check_trial(study, trial)
-        fields = [asdict(trial), upload.choice, upload.certainty]
-        clip_id = _digest(study, [*fields, content_of(upload.file)])
-        if runs.stored_upload(study, clip_id):
-            return clip_id
-        _check_is_new(study, trial)
-        clip = f"{_posted_folder(study, trial.participant)}/{clip_id}{upload.suffix}"
-        trial = replace(trial, clip=clip, place="the HTTP API")
-        add_trials(study, [trial], "service")
-        runs.add_upload(study, clip_id, trial.participant, clip)
-        if upload.choice is not None:
-            key = (trial.participant, trial.task, trial.trial)
-            store_choice(study, *key, upload.choice, {"certainty": upload.certainty})
-        keep_clip(study, trial.participant, trial.clip, upload.file)
-        return clip_id
+        fields = {name: value for name, value in asdict(trial).items() if name not in _NOT_POSTED}
+        clip_id = _digest(study, [fields, upload.choice, upload.certainty, content_of(upload.file)])
+        is_retry = runs.stored_upload(study, clip_id) is not None
+        needless = None
+        if upload.replaces not in (None, clip_id):
+            if replaced := runs.stored_upload(study, upload.replaces):
+                runs.delete_upload(study, replaced)
+                needless = study.folder / RECORDINGS / replaced.clip
+            elif not is_retry:
+                raise Unknown("The study has no clip with the id given as 'replaces'.")
+        if not is_retry:
+            _add_trial(study, trial, upload, clip_id)
+        return clip_id, needless
 
 
-def look_of(study: Study, clip_id: str) -> TrialLook:
-    if upload := runs.stored_upload(study, clip_id):
-        for look in current_looks(study, upload[0]):
-            if look.clip == upload[1]:
-                return look
+def _add_trial(study: Study, trial: Trial, upload: Upload, clip_id: str) -> None:
+    _check_trial(study, trial)
+    _check_is_new(study, trial)
+    clip = f"{_posted_folder(study, trial.participant)}/{clip_id}{upload.suffix}"
+    add_trials(study, [replace(trial, clip=clip, place=runs.HTTP_API)], "service")
+    runs.add_upload(study, clip_id, trial.participant, clip)
+    if upload.choice is not None:
+        key = (trial.participant, trial.task, trial.trial)
+        store_choice(study, *key, upload.choice, {"certainty": upload.certainty})
+    keep_clip(study, trial.participant, clip, upload.file)
+
+
+def find_upload(study: Study, clip_id: str) -> runs.Posted:
+    if (posted := runs.stored_upload(study, clip_id)) is None:
+        raise Unknown(_NO_SUCH_CLIP)
+    return posted
+
+
+def look_of(study: Study, posted: runs.Posted) -> TrialLook:
+    for look in current_looks(study, posted.participant):
+        if look.clip == posted.clip:
+            return look
     raise Unknown(_NO_SUCH_CLIP)
 
 
@@ -116,10 +113,15 @@ def _check_trial(study: Study, trial: Trial) -> None:
 
 def _check_is_new(study: Study, trial: Trial) -> None:
     key = (trial.participant, trial.task, trial.trial)
-    if key_of(*key) in {key_of(*row[-3:]) for row in planned_trials(study, trial.participant)}:
+    for other in planned_trials(study, trial.participant):
+        if key_of(other.participant, other.task, other.trial) != key_of(*key):
+            continue
+        clip_id, advice = PurePosixPath(other.clip).stem, ""
+        if runs.stored_upload(study, clip_id):
+            advice = f"To correct it, post this again with replaces={clip_id}. "
         raise Conflict(
-            f"The study has {describe(*key)} already, with another clip or other fields. "
-            "Number repeated trials with 'trial'."
+            f"The study has {describe(*key)} already, with another clip or other fields. {advice}"
+            "Only if the participant did the task once more, give this a 'trial' of its own."
         )
 
 

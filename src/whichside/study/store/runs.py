@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from whichside.study.store import Study
 
@@ -25,6 +25,8 @@ class Run:
     cell: str | None
     consented: str | None
     finished: str | None
+    visit: str
+    terms: str
 
     @property
     def progress(self) -> float:
@@ -40,6 +42,17 @@ class StoredStep:
     resumed: int
 
 
+class Posted(NamedTuple):
+    """A clip that came through the HTTP API."""
+
+    participant: str
+    task: str
+    trial: str
+    clip: str
+    is_pending: bool
+
+
+CARD_GAME, HTTP_API = "the card game", "the HTTP API"  # the `place` of the service's trials
 _RUNS = f"SELECT {', '.join(Run.__dataclass_fields__)} FROM runs"
 
 
@@ -83,8 +96,9 @@ def begin_run(study: Study, run: Run, seed: int, settings: str, steps: "Sequence
 
 def save_progress(study: Study, run: Run) -> None:
     study.db.execute(
-        "UPDATE runs SET position = ?, n_asked = ?, n_correct = ?, finished = ? WHERE id = ?",
-        (run.position, run.n_asked, run.n_correct, run.finished, run.id),
+        """UPDATE runs SET (position, n_asked, n_correct, finished, visit, terms)
+               = (:position, :n_asked, :n_correct, :finished, :visit, :terms) WHERE id = :id""",
+        vars(run),
     )
 
 
@@ -117,16 +131,39 @@ def update_step(study: Study, run: Run, **columns: "Fields") -> None:
     )
 
 
-def count_resumption(study: Study, run: Run) -> None:
-    query = "UPDATE steps SET resumed = resumed + 1 WHERE run = ? AND number = ?"
-    study.db.execute(query, (run.id, run.position))
+def count_resumptions(study: Study, run: Run, number: int, count: int) -> None:
+    query = "UPDATE steps SET resumed = resumed + ? WHERE run = ? AND number = ?"
+    study.db.execute(query, (count, run.id, number))
+
+
+def clips_awaited(study: Study, participant: str) -> list[str]:
+    """Return the clips of a participant's card game that were recorded and have not arrived."""
+    query = """SELECT clip FROM trials WHERE participant = ? AND place = ?
+               AND clip NOT IN (SELECT clip FROM files)"""
+    return [clip for (clip,) in study.db.execute(query, (participant, CARD_GAME))]
 
 
 def add_upload(study: Study, clip_id: str, participant: str, clip: str) -> None:
     study.db.execute("INSERT INTO uploads VALUES (?, ?, ?)", (clip_id, participant, clip))
 
 
-def stored_upload(study: Study, clip_id: str) -> tuple[str, str] | None:
-    """Return a posted clip's participant and its name."""
-    query = "SELECT participant, clip FROM uploads WHERE id = ?"
-    return study.db.execute(query, (clip_id,)).fetchone()
+def stored_upload(study: Study, clip_id: str) -> Posted | None:
+    row = study.db.execute(
+        """SELECT participant, task, trial, t.clip, ifnull(cause, '') = '' AND track IS NULL
+           FROM uploads JOIN trials t USING (participant, clip) LEFT JOIN links ON trial_id = t.id
+           WHERE uploads.id = ?""",
+        (clip_id,),
+    ).fetchone()
+    return row and Posted._make(row)
+
+
+def delete_upload(study: Study, posted: Posted) -> None:
+    """Forget a posted trial and its choice. What people coded of its clip stays, as history."""
+    for rows in (
+        """choices WHERE (participant, task, trial) = (:participant, :task, :trial)
+           AND origin = 'service'""",
+        "trials WHERE (participant, clip) = (:participant, :clip)",
+        "uploads WHERE clip = :clip",
+        "files WHERE clip = :clip",
+    ):
+        study.db.execute(f"DELETE FROM {rows}", posted._asdict())

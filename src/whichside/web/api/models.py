@@ -1,15 +1,12 @@
 """What the API takes and gives. The descriptions here are its reference."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field, model_validator
 
+from whichside.sides import Look, Place, ScreenSide
 from whichside.tasks.steps import Strict
-
-# Spelt out, not aliased, so that the schema lists the values beside each field.
-Side = Literal["left", "right"]
-Place = Literal["centre", "image_left", "image_right", "away", "unseen"]
 
 
 class PostedClip(Strict):
@@ -17,7 +14,7 @@ class PostedClip(Strict):
     participant: str = Field(max_length=64, description="Who was recorded.")
     task: str = Field(pattern=r"^\S(.{0,62}\S)?$", description="The task or condition.")
     trial: str = Field("", max_length=64, description="Tells apart repeated trials of one task.")
-    target_side: Side | None = Field(
+    target_side: ScreenSide | None = Field(
         None, description="The target's side of the participant's screen; needed for analysis."
     )
     start_ms: float | None = Field(
@@ -31,7 +28,7 @@ class PostedClip(Strict):
         description="Whether the recording is flipped like a mirror. It is never assumed: "
         "without it or known_side clips, screen_side stays null.",
     )
-    known_side: Side | None = Field(
+    known_side: ScreenSide | None = Field(
         None,
         description="The side that the participant was told to look to. Agreeing looks to both "
         "sides settle mirroring.",
@@ -39,13 +36,30 @@ class PostedClip(Strict):
     analyse: bool | None = Field(
         None, description="False for filler trials. Default: true, unless known_side is given."
     )
-    choice: Side | None = Field(None, description="The side that the participant chose, if asked.")
-    certainty: float | None = Field(None, description="How certain that choice was.")
+    choice: ScreenSide | None = Field(
+        None, description="The side that the participant chose, if asked."
+    )
+    certainty: float | None = Field(
+        None,
+        ge=0,
+        le=100,
+        description="How certain that choice was, on your scale within 0 to 100.",
+    )
+    replaces: str | None = Field(
+        None,
+        max_length=64,
+        description="The id of a clip that was posted with a fault. This trial takes its place, "
+        "so send every field again.",
+    )
+
+    @model_validator(mode="after")
+    def _is_about_a_choice(self) -> Self:
+        if self.certainty is not None and self.choice is None:
+            raise ValueError("certainty needs a choice; leave both out if none was made")
+        return self
 
 
 class CodedClip(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
     id: str = Field(description="Names the clip in later requests.")
     participant: str
     task: str
@@ -54,17 +68,22 @@ class CodedClip(BaseModel):
         description="pending: not coded yet. auto: the machine is sure. review: look is only its "
         "guess, and a person must decide. human: a person has. unusable: see reason."
     )
-    look: Literal["image_left", "image_right", "none"] | None = Field(
-        description="The first sideways movement, in the picture as a player shows it."
+    look: Look | None = Field(
+        None, description="The first sideways movement, in the picture as a player shows it."
     )
-    screen_side: Side | None = Field(
-        description="The same on the participant's screen; null while mirroring is unsettled."
+    screen_side: ScreenSide | None = Field(
+        None, description="The same on the participant's screen; null while mirroring is unsettled."
     )
-    onset_ms: float | None = Field(description="From the window's start.")
-    confidence: float | None = Field(description="The probability that look is right.")
-    start: Place | None = Field(description="Where the eyes were before the look.")
-    landing: Place | None = Field(description="Where they landed. centre is no choice of a side.")
+    onset_ms: float | None = Field(None, description="From the window's start.")
+    confidence: float | None = Field(None, description="The chance that the code is right.")
+    start: Place | None = Field(None, description="Where the eyes were before the look.")
+    landing: Place | None = Field(None, description="Where they landed.")
     reason: str = Field(description="Why the status is not auto or human.")
+    no_response: str = Field(
+        "",
+        description="Why the look is no choice of a side, such as a return to the centre. Count "
+        "screen_side as a choice only if this is empty.",
+    )
 
 
 class WantedLink(Strict):

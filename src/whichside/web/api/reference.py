@@ -43,7 +43,7 @@ def reference_router(service: Service, api: APIRouter) -> APIRouter:
         return schema | {"security": [{"key": []}]}
 
     @router.get("/docs")
-    def reference_page() -> Response:
+    async def reference_page() -> Response:
         schema = document()
         operations = [
             _operation(schema, path, method)
@@ -51,6 +51,7 @@ def reference_router(service: Service, api: APIRouter) -> APIRouter:
             for method in methods
         ]
         values = {"key": service.api_key, "origin": service.access.public_origin}
+        values["previous_key"] = await service.read(lambda study: study.settings.previous_api_key)
         return page("api/templates/api.html", info=schema["info"], operations=operations, **values)
 
     return router
@@ -59,7 +60,7 @@ def reference_router(service: Service, api: APIRouter) -> APIRouter:
 def _operation(schema: Schema, path: str, method: str) -> Schema:
     operation = schema["paths"][path][method]
     sent = [
-        _entry(given["name"], given["in"], given["schema"], given["required"])
+        _entry(schema, given["name"], given["in"], given["schema"], given["required"])
         for given in operation.get("parameters", [])
     ]
     media_type, fields = _body(schema, operation.get("requestBody", {}))
@@ -75,16 +76,21 @@ def _operation(schema: Schema, path: str, method: str) -> Schema:
 
 def _body(schema: Schema, body: Schema) -> tuple[str, list[Entry]]:
     for media_type, content in body.get("content", {}).items():
-        model = schema["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
+        model = _resolved(schema, content["schema"])
         return media_type, [
-            _entry(name, "body", field, name in model.get("required", []))
+            _entry(schema, name, "body", field, name in model.get("required", []))
             for name, field in model["properties"].items()
         ]
     return "", []
 
 
-def _entry(name: str, place: str, field: Schema, required: bool) -> Entry:
-    shape = field.get("anyOf", [field])[0]
+def _resolved(schema: Schema, part: Schema) -> Schema:
+    name = part.get("$ref", "").rpartition("/")[2]
+    return schema["components"]["schemas"][name] if name else part
+
+
+def _entry(schema: Schema, name: str, place: str, field: Schema, required: bool) -> Entry:
+    shape = _resolved(schema, field.get("anyOf", [field])[0])
     is_file = "contentMediaType" in shape or shape.get("format") == "binary"
     kind = "file" if is_file else shape["type"]
     values = ["true", "false"] if kind == "boolean" else shape.get("enum", [])

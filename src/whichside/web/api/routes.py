@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import nullcontext
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -26,7 +27,7 @@ Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the 
 _REFUSALS = {
     400: "The fields do not make a trial; the message says why.",
     401: "The key is missing or wrong.",
-    404: "No clip has that id, or its participant has withdrawn.",
+    404: "No clip has that id: it may have been replaced, or its participant has withdrawn.",
     409: "At odds with what the study holds, or the participant has withdrawn.",
     413: f"The request is over {MAX_API_BYTES // 10**6} MB.",
     422: "A field is missing, misspelt or has a wrong value.",
@@ -42,7 +43,7 @@ def api_router(service: Service) -> APIRouter:
         summary="Post a clip",
         status_code=201,
         response_description="Stored. Its status is pending until it has been coded.",
-        responses=_refusals(400, 401, 409, 413, 422, 429),
+        responses=_refusals(400, 401, 404, 409, 413, 422, 429),
     )
     async def post_clip(
         posted: Annotated[PostedClip, Form(media_type="multipart/form-data")],
@@ -51,11 +52,17 @@ def api_router(service: Service) -> APIRouter:
     ) -> CodedClip:
         """Store a clip as one trial of the study, and code it in the background.
 
-        Posting the same clip and fields again gives the same id, so a retry is safe.
+        Posting the same clip and fields again gives the same id, so a retry is safe. To correct
+        a trial, post it again with replaces.
         """
-        async with received(service.folder, _chunks(posted.video)) as file:
-            upload = uploads.Upload(file, _suffix(posted.video), posted.choice, posted.certainty)
-            clip_id = await service.write(uploads.add_upload, _trial(posted), upload)
+        # A file that went while it was being read would count as one that cannot be coded.
+        between_chores = service.background.turn if posted.replaces else nullcontext()
+        async with received(service.folder, _chunks(posted.video)) as file, between_chores:
+            fields = posted.model_dump(include={"choice", "certainty", "replaces"})
+            upload = uploads.Upload(file, _suffix(posted.video), **fields)
+            clip_id, needless = await service.write(uploads.add_upload, _trial(posted), upload)
+            if needless:
+                needless.unlink(missing_ok=True)
         service.background.ask("code")
         response.headers["Location"] = f"/api/clips/{clip_id}"
         return await read_code(clip_id, wait)
@@ -70,15 +77,15 @@ def api_router(service: Service) -> APIRouter:
         clip_id: Annotated[str, Path(alias="id", description="As given when it was posted.")],
         wait: Wait = 0,
     ) -> CodedClip:
-        """A code can change later: a person's outranks the machine's."""
+        """A code can change: a participant's clips are judged together, and people outrank that."""
         give_up_s = time.monotonic() + wait
-        look = await service.read(uploads.look_of, clip_id)
-        while time.monotonic() < give_up_s and look.is_pending:
+        while (posted := await service.read(uploads.find_upload, clip_id)).is_pending:
+            if time.monotonic() >= give_up_s:
+                reason = service.background.faults.get("code", "")
+                return CodedClip(id=clip_id, status="pending", reason=reason, **posted._asdict())
             await asyncio.sleep(POLL_S)
-            look = await service.read(uploads.look_of, clip_id)
+        look = await service.aside(uploads.look_of, posted)
         fields = {name: getattr(look, name) for name in CodedClip.model_fields if name != "id"}
-        if look.is_pending:
-            fields |= {"status": "pending", "reason": service.background.faults.get("code", "")}
         return CodedClip(id=clip_id, **fields)
 
     @router.post(

@@ -4,14 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 from whichside.errors import InputError
+from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.copies import ROUNDS_FILE, RUNS_FILE
 from whichside.study.games import GAMES_FILE
 from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
 from whichside.study.service.runs import earnings, experiments_folder
 from whichside.study.store import GAZE_FILE, Study
 from whichside.study.store.exclusions import Exclusions
-from whichside.study.store.runs import Run, all_runs
-from whichside.study.trial_look import NOT_CODED, TrialLook
+from whichside.study.store.runs import CARD_GAME, HTTP_API, Run, all_runs, clips_awaited
+from whichside.tables.keys import natural_order
 from whichside.tasks.cards import CardGame
 from whichside.tasks.experiments import TITLES, Experiment, ExperimentName, read_experiment
 
@@ -35,17 +36,33 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class RunRow:
-    run: Run
-    payment: str
-    mirroring: str
+class Row:
+    """A participant's ``run`` of an experiment, or else their clips posted through the API."""
+
+    participant: str
+    run: Run | None
+    looks: list[TrialLook]
     excluded: str
+    payment: str = ""
+    n_clips_awaited: int = 0
+
+    @property
+    def is_declared(self) -> bool:
+        return any(look.is_vouched_for for look in self.looks)
+
+    @property
+    def mirroring(self) -> str:
+        needed = [look for look in self.looks if look.analyse or look.is_vouched_for]
+        found = {look.mirrored for look in needed}
+        if None in found:
+            return "" if any(look.cause == NOT_CODED for look in self.looks) else "unsettled"
+        return " and ".join(sorted("mirrored" if each else "not mirrored" for each in found))
 
 
 @dataclass(frozen=True)
 class Overview:
     offers: list[Offer]
-    runs: list[RunRow]
+    rows: list[Row]
     statuses: Counter[str]
     tasks: dict[str, Counter[str]]
     losses: Counter[str]
@@ -56,11 +73,11 @@ class Overview:
 def overview(study: Study) -> Overview:
     with study.transaction(write=False):
         merged = derive_responses(study)
-        runs = _run_rows(study, merged.looks)
+        rows = _rows(study, merged.looks)
     tasks, losses = _counts(merged)
     return Overview(
         offers=[_offer(study, name) for name in TITLES],
-        runs=runs,
+        rows=rows,
         statuses=Counter(map(_status, merged.looks)),
         tasks=tasks,
         losses=losses,
@@ -95,20 +112,22 @@ def _facts(experiment: Experiment) -> list[str]:
     ]
 
 
-def _run_rows(study: Study, looks: list[TrialLook]) -> list[RunRow]:
+def _rows(study: Study, looks: list[TrialLook]) -> list[Row]:
+    """The newest runs first, and then those who came through the API."""
     exclusions = Exclusions(study)
-    mirrored = {look.participant: look.mirrored for look in looks if look.analyse}
-    waiting = {look.participant for look in looks if look.cause == NOT_CODED}
+    by_place: dict[str, dict[str, list[TrialLook]]] = {CARD_GAME: {}, HTTP_API: {}}
+    for look in looks:
+        if look.origin == "service":
+            by_place[look.place].setdefault(look.participant, []).append(look)
     rows = []
     for run in reversed(all_runs(study)):
-        payment = "{currency}{payment:.2f}".format(**earnings(study, run)) if run.finished else ""
-        mirroring = ""
-        if run.experiment == "cards" and run.participant in mirrored:
-            unknown = "" if run.participant in waiting else "unsettled"
-            words = {True: "mirrored", False: "not mirrored", None: unknown}
-            mirroring = words[mirrored[run.participant]]
-        rows.append(RunRow(run, payment, mirroring, exclusions.reason(run.participant)))
-    return rows
+        name = run.participant
+        theirs = by_place[CARD_GAME].get(name, []) if run.experiment == "cards" else []
+        payment = "{currency}{payment:.2f}".format(**earnings(study, run)) if run.consented else ""
+        n_awaited = len(clips_awaited(study, name)) if theirs else 0
+        rows.append(Row(name, run, theirs, exclusions.reason(name), payment, n_awaited))
+    posted = by_place[HTTP_API]
+    return rows + [Row(n, None, posted[n], exclusions.reason(n)) for n in natural_order(posted)]
 
 
 def _status(look: TrialLook) -> str:

@@ -1,20 +1,20 @@
 """The overview and its forms. All of them need the lab's token."""
 
 from shlex import quote
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Form, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from whichside.errors import InputError
-from whichside.study.service import uploads
-from whichside.study.service.runs import EXPERIMENTS, create_run, free_names
+from whichside.study.service.runs import EXPERIMENTS, create_run, create_runs
 from whichside.study.store import Study
-from whichside.study.store.trials import declare_mirroring
+from whichside.study.store.trials import declare_mirroring, planned_trials
 from whichside.tasks.experiments import ExperimentName
 from whichside.web.lab.overview import FILES, overview
 from whichside.web.pages import page
 from whichside.web.service.context import Service
+from whichside.web.service.keys import change_api_key
 
 MAX_LINKS = 500  # at a time; they are made in one transaction, which games would wait for
 
@@ -23,8 +23,9 @@ def lab_router(service: Service) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     def overview_page(study: Study, made: range = range(0), refusal: str = "") -> Response:
-        response = page(
+        return page(
             "lab/templates/overview.html",
+            400 if refusal else 200,
             study=overview(study),
             name=service.folder.resolve().name,
             folder=quote(str(service.folder)),
@@ -35,8 +36,6 @@ def lab_router(service: Service) -> APIRouter:
             refusal=refusal,
             max_links=MAX_LINKS,
         )
-        response.status_code = 400 if refusal else 200
-        return response
 
     @router.get("/")
     async def show_overview(first: int = 0, last: int = 0) -> Response:
@@ -44,7 +43,7 @@ def lab_router(service: Service) -> APIRouter:
 
     @router.post("/runs")
     async def make_links(
-        experiment: Annotated[Literal["cards", "hide-and-seek"], Form()],
+        experiment: Annotated[ExperimentName, Form()],
         participant: Annotated[str, Form()] = "",
         count: Annotated[int, Form(ge=1, le=MAX_LINKS)] = 1,
     ) -> Response:
@@ -58,15 +57,16 @@ def lab_router(service: Service) -> APIRouter:
 
     @router.post("/mirroring")
     async def declare(
-        participant: Annotated[str, Form()], mirrored: Annotated[bool, Form()]
+        participant: Annotated[str, Form()], mirrored: Annotated[bool | None, Form()] = None
     ) -> Response:
-        await service.aside(declare_mirroring, participant, mirrored)
-        service.background.ask("code")
-        return RedirectResponse("/", 303)
+        """Without ``mirrored``, take the declaration back."""
+        await service.write(_declare, participant, mirrored)
+        service.background.ask("responses")
+        return RedirectResponse("/#runs", 303)
 
     @router.post("/key")
-    async def renew_key() -> Response:
-        service.api_key = await service.aside(uploads.api_key, renew=True)
+    async def change_key(restore: Annotated[bool, Form()] = False) -> Response:
+        service.api_key = await service.aside(change_api_key, restore=restore)
         return RedirectResponse("/docs", 303)
 
     @router.get("/files/{name}")
@@ -82,6 +82,12 @@ def lab_router(service: Service) -> APIRouter:
 def _create_runs(study: Study, experiment: ExperimentName, name: str, count: int) -> list[int]:
     if name.strip() and count > 1:
         raise InputError("Leave the participant's name empty to make several links at once.")
-    with study.transaction():
-        names = [name] if name.strip() else free_names(study, count)
-        return [create_run(study, experiment, name).id for name in names]
+    if name.strip():
+        return [create_run(study, experiment, name).id]
+    return [run.id for run in create_runs(study, experiment, count)]
+
+
+def _declare(study: Study, participant: str, mirrored: bool | None) -> None:
+    if not planned_trials(study, participant):  # they may have withdrawn since the page was shown
+        raise InputError(f"The study has no clips of {participant}.")
+    declare_mirroring(study, participant, mirrored)

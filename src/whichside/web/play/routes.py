@@ -1,8 +1,6 @@
 """A participant's addresses. Each holds the run's key, and reaches that run alone."""
 
 import asyncio
-import gc
-import logging
 from dataclasses import asdict
 from functools import cache
 from typing import Annotated
@@ -12,27 +10,28 @@ from fastapi.responses import JSONResponse
 
 from whichside.errors import InputError
 from whichside.study.service import card_sessions, sessions, uploads
-from whichside.study.service.runs import find_run, payments_due
-from whichside.study.store import Study
-from whichside.study.withdrawal.erasing import erase_participant
+from whichside.study.service.runs import Unknown, find_run, payments_due
 from whichside.tasks.experiments import TITLES
 from whichside.tasks.hide_and_seek import load_opponents
+from whichside.tasks.steps import Visit, checked
 from whichside.web.pages import page
 from whichside.web.service.context import Service
 from whichside.web.service.intake import PLAY_CLIPS_A_MINUTE, RateLimit, received
+from whichside.web.service.withdrawing import erase
 
 StepNumber = Annotated[int, Path(ge=0, le=1_000_000)]
 
-_log = logging.getLogger(__name__)
+_PAGE = "play/templates/play.html"
 
 
 def play_router(service: Service) -> APIRouter:
     router = APIRouter(prefix="/play", include_in_schema=False)
     clip_limit = RateLimit(PLAY_CLIPS_A_MINUTE)
+    erasing = asyncio.Lock()  # so that a retry is answered only once the first try is through
 
     @cache
     def opponents_loaded() -> asyncio.Task[None]:
-        return asyncio.create_task(asyncio.to_thread(_prepare_opponents))
+        return asyncio.create_task(asyncio.to_thread(load_opponents))
 
     @router.post("/{key}/steps/{number}")
     async def answer(key: str, number: StepNumber, request: Request) -> Response:
@@ -44,15 +43,19 @@ def play_router(service: Service) -> APIRouter:
 
     @router.get("/{key}")
     async def experiment_page(key: str) -> Response:
-        run = await service.read(find_run, key)
+        try:
+            run = await service.read(find_run, key)
+        except Unknown:  # the page says why, once it has dealt with what the browser still holds
+            return page(_PAGE, 404, experiment="", title="whichside")
         if run.experiment == "hide-and-seek":
             opponents_loaded()  # while the participant reads
-        title = TITLES[run.experiment]
-        return page("play/templates/play.html", experiment=run.experiment, title=title)
+        return page(_PAGE, experiment=run.experiment, title=TITLES[run.experiment])
 
     @router.post("/{key}/resume")
-    async def resume(key: str) -> Response:
-        state = await service.write(sessions.resume, key)
+    async def resume(key: str, request: Request) -> Response:
+        given = await _object_in(request) if await request.body() else {}
+        visit = checked(Visit, given, "The request").visit
+        state = await service.write(sessions.resume, key, visit)
         if state.kind in ("game", "trial"):
             await opponents_loaded()
         return JSONResponse(vars(state))
@@ -73,37 +76,21 @@ def play_router(service: Service) -> APIRouter:
         unavailable = not found.ready and "code" in service.background.faults
         return JSONResponse(asdict(found) | {"unavailable": unavailable})
 
+    @router.get("/{key}/payments")
+    async def payments(key: str) -> Response:
+        async with erasing:
+            return JSONResponse(await service.read(payments_due, key))
+
     @router.post("/{key}/withdraw")
     async def withdraw(key: str) -> Response:
-        """The payments are erased with the rest, so the answer is their last record."""
-        run = await service.read(find_run, key)
-        payments = await service.read(payments_due, run.participant)
-        is_complete = await service.aside(_erase, run.participant)
-        service.background.ask("responses")
-        return JSONResponse({"payments": payments, "complete": is_complete})
+        """The payments are erased with the rest, so the page has their last record."""
+        async with erasing:
+            run = await service.read(find_run, key)
+            due = await service.read(payments_due, key)
+            is_complete = await service.aside(erase, run.participant)
+        return JSONResponse({"payments": due, "complete": is_complete})
 
     return router
-
-
-def _erase(study: Study, participant: str) -> bool:
-    """Whether their data are all gone. What is left to do names files, so only the lab is told."""
-    try:
-        left = erase_participant(study, participant)
-    except InputError as error:
-        _log.warning("A participant has withdrawn. %s", error)
-        return False
-    videos = [*left.videos, *left.shared_videos]
-    if files := [*videos, *left.stale_exports, *left.mentions]:
-        listing = "\n  ".join(map(str, files))
-        _log.warning(
-            "%s has withdrawn. These files may still hold them:\n  %s", participant, listing
-        )
-    return not videos
-
-
-def _prepare_opponents() -> None:
-    load_opponents()
-    gc.freeze()  # a sweep through the compiler's objects would stop every game for 70 ms
 
 
 async def _object_in(request: Request) -> dict[str, object]:

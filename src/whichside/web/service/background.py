@@ -1,21 +1,22 @@
 """Code clips and rewrite the study's files in a process of their own, away from the games."""
 
 import asyncio
-import json
 import logging
-import sys
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Literal, get_args
 
-Chore = Literal["code", "responses", "tables"]
+from whichside.parallel import Failure
+from whichside.parallel.processes import Worker
+from whichside.web.service.chores import CHORES, Chore, do_chore
 
 REST_S = 5.0  # during play, a file is rewritten no more often than this,
 REST_FACTOR = 10  # and rests this many times as long as it took
 RETRY_S = 30.0  # after a fault, such as a file held open by a spreadsheet
-LAST_CHORES_S = 10.0  # how long a stopping service waits for its files
+LAST_CHORES_S = 10.0  # how long a stopping service waits for each of its files
 
 _log = logging.getLogger(__name__)
 
@@ -28,11 +29,12 @@ class Background:
 
     def __init__(self, folder: Path) -> None:
         self.faults: dict[Chore, str] = {}
-        self._folder = folder
-        self._due = {chore: asyncio.Event() for chore in get_args(Chore)}
-        self._urgent = {chore: asyncio.Event() for chore in get_args(Chore)}
-        self._turn = asyncio.Lock()
-        self._worker: asyncio.subprocess.Process | None = None
+        self._due = {chore: asyncio.Event() for chore in CHORES}
+        self._urgent = {chore: asyncio.Event() for chore in CHORES}
+        self.turn = asyncio.Lock()  # held during a chore
+        self._under_way: Chore | None = None
+        self._worker = Worker(partial(do_chore, folder.absolute()))
+        self._thread = ThreadPoolExecutor(max_workers=1)  # which waits for the worker
 
     def ask(self, *chores: Chore, urgent: bool = True) -> None:
         for chore in chores:
@@ -51,7 +53,7 @@ class Background:
 
     async def _keep_up(self, chore: Chore) -> None:
         while await self._due[chore].wait():
-            async with self._turn:
+            async with self.turn:
                 self._due[chore].clear()
                 self._urgent[chore].clear()
                 started_s = time.monotonic()
@@ -72,33 +74,24 @@ class Background:
         self.faults[chore] = fault
         self.ask(chore, urgent=False)
 
-    async def _do(self, chore: Chore) -> str:
+    async def _do(self, chore: Chore, time_limit_s: float | None = None) -> str:
         """Have the worker do a chore, and give its fault, if any."""
-        worker = await self._living_worker()
-        assert worker.stdin and worker.stdout
-        worker.stdin.write(f"{chore}\n".encode())
-        if reply := await worker.stdout.readline():
-            return json.loads(reply)
-        return f"The background process ended with status {await worker.wait()}."
-
-    async def _living_worker(self) -> asyncio.subprocess.Process:
-        if self._worker is None or self._worker.returncode is not None:
-            self._worker = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", f"{__package__}.worker", self._folder),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-            )
-        return self._worker
+        self._under_way = chore
+        fault = await asyncio.wrap_future(
+            self._thread.submit(self._worker.run, chore, time_limit_s)
+        )
+        self._under_way = None
+        if isinstance(fault, Failure):
+            return f"The background work stopped: {fault.error}."
+        return fault
 
     async def _finish(self) -> None:
         """Write the files that are behind. Uncoded clips wait for the next start."""
-        last = [chore for chore, due in self._due.items() if due.is_set() and chore != "code"]
-        if not (last or self._worker):
-            return
-        worker = await self._living_worker()
-        try:
-            orders = "".join(f"{chore}\n" for chore in last).encode()
-            await asyncio.wait_for(worker.communicate(orders), LAST_CHORES_S)
-        except TimeoutError:
-            worker.terminate()
-            await worker.wait()
+        if self._under_way == "code":
+            self._worker.stop()
+            self.ask("responses")
+        with self._thread:
+            for chore in CHORES:
+                if chore != "code" and self._due[chore].is_set():
+                    await self._do(chore, LAST_CHORES_S)
+        self._worker.stop()

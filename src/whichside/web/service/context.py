@@ -9,7 +9,6 @@ from typing import Concatenate
 
 from fastapi import FastAPI
 
-from whichside.study.service import uploads
 from whichside.study.service.runs import EXPERIMENTS
 from whichside.study.store import Study
 from whichside.study.store.games import has_games
@@ -19,6 +18,9 @@ from whichside.tasks.settings import copy_defaults
 from whichside.web.guard import Access
 from whichside.web.service.background import Background
 from whichside.web.service.clerk import Clerk
+from whichside.web.service.intake import clear_incoming
+from whichside.web.service.keys import api_key
+from whichside.web.service.withdrawing import finish_erasing
 
 
 class Service:
@@ -29,13 +31,14 @@ class Service:
         self._study = Study.open(folder, create=True)
         self._reader = ThreadPoolExecutor(max_workers=1)
         self._clerk = Clerk(Study.open(folder))
-        self.api_key = uploads.api_key(self._study)
+        self.api_key = api_key(self._study)
         copy_defaults(folder / EXPERIMENTS)
+        finish_erasing(self._study)
 
     @asynccontextmanager
     async def lifespan(self, _: FastAPI) -> AsyncIterator[None]:
         """Take up whatever the last run of the service left undone."""
-        uploads.clear_incoming(self.folder)
+        clear_incoming(self.folder)
         if count_trials(self._study, "service"):
             self.background.ask("code")
         if has_games(self._study) or all_runs(self._study):

@@ -3,6 +3,8 @@
 import asyncio
 import math
 import os
+import secrets
+import shutil
 import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
@@ -12,7 +14,7 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 
 from whichside.errors import InputError
-from whichside.study.service.uploads import incoming_path
+from whichside.study.videos import RECORDINGS
 
 # The page's longest clip, 31 s at 5 Mbit/s, is 20 MB; its usual one is 2.5 MB.
 MAX_PLAY_CLIP_BYTES = 32_000_000
@@ -20,6 +22,7 @@ MAX_API_BYTES = 100_000_000
 MAX_ANSWER_BYTES = 256_000  # twenty replies of the greatest length
 PLAY_CLIPS_A_MINUTE = 120  # for each run; a clip takes over a second to record
 API_CLIPS_A_MINUTE = 600
+_INCOMING = Path(RECORDINGS, ".incoming")  # beside the clips, so that one is moved, not copied
 
 
 class RateLimit:
@@ -40,7 +43,8 @@ class RateLimit:
 @asynccontextmanager
 async def received(folder: Path, chunks: AsyncIterator[bytes]) -> AsyncIterator[Path]:
     """The whole clip in a scratch file, safe on the disk. It goes unless the block moves it."""
-    path = incoming_path(folder)
+    path = folder / _INCOMING / secrets.token_hex(8)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("wb") as file:
             async for chunk in chunks:
@@ -52,3 +56,8 @@ async def received(folder: Path, chunks: AsyncIterator[bytes]) -> AsyncIterator[
         yield path
     finally:
         path.unlink(missing_ok=True)
+
+
+def clear_incoming(folder: Path) -> None:
+    """Remove what a killed service had half received. None of it was acknowledged."""
+    shutil.rmtree(folder / _INCOMING, ignore_errors=True)

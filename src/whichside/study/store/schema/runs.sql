@@ -8,6 +8,8 @@ CREATE TABLE runs (
     n_asked INTEGER NOT NULL DEFAULT 0,  -- paid answers
     n_correct INTEGER NOT NULL DEFAULT 0,
     finished TEXT,  -- UTC
+    visit TEXT NOT NULL DEFAULT '',  -- the loading of the page that last took the run up
+    terms TEXT NOT NULL DEFAULT '',  -- JSON: the consent step as that page was shown it
     -- Fixed at consent.
     n_steps INTEGER,
     cell TEXT,  -- of the counterbalancing
@@ -25,7 +27,7 @@ CREATE TABLE steps (
     hidden TEXT NOT NULL,
     answer TEXT,  -- NULL until answered
     outcome TEXT,
-    resumed INTEGER NOT NULL DEFAULT 0,  -- how often the page took the run up at this step
+    resumed INTEGER NOT NULL DEFAULT 0,  -- reloads and pauses
     PRIMARY KEY (run, number)
 ) WITHOUT ROWID;
 

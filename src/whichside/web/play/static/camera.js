@@ -1,6 +1,6 @@
 /** The camera, and recordings whose first frame has a known time on the page's clock. */
 
-import { interrupt, waitFor } from "./interruption.js";
+import { hasEnded, interrupt, waitFor } from "./interruption.js";
 
 const WANTED = { width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 30 } };
 const BITS_PER_SECOND = 5_000_000; // keeps the iris's edge sharp at 720p
@@ -23,6 +23,7 @@ export async function turnOn() {
     throw new DOMException("", "NotSupportedError");
   }
   video.srcObject = await navigator.mediaDevices.getUserMedia({ video: WANTED });
+  if (hasEnded()) return turnOff(); // allowed only after the participant had left
   notice.hidden = false;
   stream().getVideoTracks()[0].onended = lose;
   frames = [];

@@ -4,7 +4,8 @@ import * as camera from "./camera.js";
 import { art, element, key, present, sheet } from "./dom.js";
 import { noteAdvance, onChoice, proceed, rearmed, space, spaceButton } from "./input.js";
 import { waitFor } from "./interruption.js";
-import { card, places, scorePanel, SIDES, table } from "./table.js";
+import { howToPause } from "./pausing.js";
+import { card, places, scorePanel, SCREEN_SIDES, table } from "./table.js";
 import { Timeline } from "./timeline.js";
 
 const SETTLE_MS = 100; // a new screen is slow to paint, which must not shorten the cross
@@ -13,18 +14,18 @@ const question = (picker) => `Which card will Player ${picker} pick?`;
 const list = new Intl.ListFormat("en");
 
 export function rules() {
-  const rule = (title, text) => element("li", element("strong", title), text);
+  const rule = (title, ...text) => element("li", element("strong", title), ...text);
   const suits = ["spades", "hearts", "clubs", "diamonds"].map((name) => card("A", name));
   const screen = sheet(
     "How the game works",
-    element("div.sample", suits),
+    element("div.sample.ornament", suits),
     element(
       "ol.rules",
-      rule("Player 1 secretly chooses a target suit.", " You will be told which. Player 2 is not, and can only guess it from what Player 1 picks."),
-      rule("The players take turns to pick one of two cards.", " The other player gets the card that is left. A match has eight rounds."),
-      rule("Every card of the target suit wins a point,", " whether it was picked or left over."),
-      rule("Whenever a cross appears, look at it.", " The rest of the time, look wherever you like."),
-      rule("You watch, and try to anticipate every pick.", " In some rounds you will be asked for your prediction."),
+      rule("You watch two players, and try to anticipate every pick.", " In some rounds you will be asked for your prediction."),
+      rule("The players compete:", " each wants more points than the other. Every card of the target suit wins a point, whether it was picked or left over."),
+      rule("Player 1 secretly chooses the target suit.", " You will be told which. Player 2 is not, and can only guess it from what Player 1 picks."),
+      rule("They take turns to pick one of two cards.", " The other player gets the card that is left. A match has eight rounds."),
+      rule("Whenever a cross appears, look at it.", " The rest of the time, look wherever you like. ", howToPause()),
     ),
   );
   return proceed(screen);
@@ -91,7 +92,7 @@ function select(options, answer, name, changed, signal) {
 
 export async function predict(shown) {
   const cards = places(shown, "button");
-  const sides = SIDES.map((value, index) => {
+  const sides = SCREEN_SIDES.map((value, index) => {
     cards[index].append(key(["←", "→"][index]));
     return { value, key: ["ArrowLeft", "ArrowRight"][index], node: cards[index] };
   });

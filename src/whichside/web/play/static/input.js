@@ -5,6 +5,7 @@ import { sleep, waitFor } from "./interruption.js";
 
 // Longer than the gap within a double press, and shorter than it takes to read a screen.
 const REARM_MS = 350;
+const FOOT_PX = 20;
 
 const held = new Set();
 const presses = new EventTarget();
@@ -23,10 +24,17 @@ addEventListener("keydown", (event) => {
 addEventListener("keyup", (event) => (event.key === "Meta" ? held.clear() : held.delete(event.code)));
 addEventListener("blur", () => held.clear());
 
+/** A key must not skip what has not been in view: it scrolls on until its button can be seen. */
+function scrollsTowards(node) {
+  const isBelow = node.getBoundingClientRect().top > innerHeight - FOOT_PX && node.closest(".sheet");
+  if (isBelow) scrollBy(0, 0.7 * innerHeight);
+  return isBelow;
+}
+
 /** Call `handle(value, time)` for each option `{value, key, node}` chosen, until `signal` ends it. */
 export function onChoice(options, handle, signal) {
   for (const { value, key: name, node } of options) {
-    const onPress = ({ detail }) => detail.key === name && handle(value, detail.at);
+    const onPress = ({ detail }) => detail.key === name && !scrollsTowards(node) && handle(value, detail.at);
     presses.addEventListener("press", onPress, { signal });
     node.addEventListener("click", (event) => handle(value, event.timeStamp), { signal });
   }

@@ -3,13 +3,21 @@
 export class Interrupted extends Error {}
 
 let current = new AbortController();
-
-export function beginStep() {
-  current.abort(new Interrupted());
-  current = new AbortController();
-}
+let isEnded = false;
 
 export const interrupt = () => current.abort(new Interrupted());
+export const hasEnded = () => isEnded;
+
+export function beginStep() {
+  interrupt();
+  if (!isEnded) current = new AbortController();
+}
+
+/** Stop the current step, and let no other begin. */
+export function endSteps() {
+  isEnded = true;
+  interrupt();
+}
 
 /**
  * A promise that is rejected if the step is interrupted first. `start(resolve, signal)` can hand

@@ -1,10 +1,12 @@
 /** The camera check, and the looks to known sides. */
 
 import * as camera from "./camera.js";
-import { actions, art, button, element, paragraphs, present, sheet } from "./dom.js";
+import { actions, art, button, element, paragraphs, present, sheet, stage } from "./dom.js";
 import { choose, proceed, spaceButton } from "./input.js";
-import { sleep } from "./interruption.js";
+import { interrupt, sleep, waitFor } from "./interruption.js";
+import { holdBack, patiently, release } from "./pausing.js";
 import * as server from "./server.js";
+import { statusLine } from "./status.js";
 import { Timeline } from "./timeline.js";
 
 const MEASURE_MS = 1000;
@@ -23,17 +25,28 @@ const TIPS = [
   "Keep your head still, with nobody else in the picture.",
 ];
 
+const upright = matchMedia("(orientation: portrait)");
+
+/** The sides must lie far enough apart, so a step is shown only while the window is wide. */
+export async function ensureLandscape() {
+  upright.onchange = () => upright.matches && camera.isOn() && interrupt();
+  if (!upright.matches) return;
+  const text = "This game needs a window that is wider than it is tall. Turn your tablet or phone on its side, or widen the window.";
+  sheet("Please turn your screen", element("p.lead", text));
+  holdBack();
+  await waitFor((resolve, signal) => upright.addEventListener("change", resolve, { signal }));
+}
+
 /** Turn the camera on, asking again for as long as that fails. */
 export async function ensureCamera() {
   while (!camera.isOn()) {
     sheet("Camera", element("p.working", "If your browser asks, please allow the camera."));
-    try {
-      await camera.turnOn();
-    } catch (error) {
-      const busy = "The camera did not start. Close other programs that use it, then try again.";
-      const text = element("p", CAMERA_TROUBLE[error.name] ?? busy);
-      await proceed(sheet("The camera is needed", text), "Try again");
-    }
+    holdBack();
+    const error = await waitFor((resolve) => camera.turnOn().then(resolve, resolve));
+    if (!error) return;
+    const busy = "The camera did not start. Close other programs that use it, then try again.";
+    const text = element("p", CAMERA_TROUBLE[error.name] ?? busy);
+    await proceed(sheet("The camera is needed", text), "Try again");
   }
 }
 
@@ -82,20 +95,23 @@ export async function look({ side, cross_ms, window_ms, lead_ms }) {
   return { shown_ms: timeline.shownMs, ...(await recording.finish(opensAt, window_ms)) };
 }
 
-/** Wait for the looks to be coded. On a slow server the participant may go on without. */
+/** Wait for the looks to arrive and be coded. If that is slow, the participant may go on without. */
 async function awaitVerdict() {
   const skip = button("Continue without waiting");
   let isSkipped = false;
   skip.onclick = () => (isSkipped = true);
-  const screen = sheet("One moment", element("p.working", "Checking that your eyes can be seen."));
+  const screen = sheet("One moment", element("p.working", "Checking that your eyes can be seen."), statusLine());
   const offer = setTimeout(() => screen.append(actions(skip)), PATIENCE_MS);
-  let found = await server.verdict();
-  while (!found.ready && !found.unavailable && !isSkipped) {
+  for (;;) {
+    const found = await patiently(server.verdict());
+    if (!screen.isConnected) present(screen);
+    stage.dataset.kind = "verdict";
+    if (found.ready || found.unavailable || isSkipped) {
+      clearTimeout(offer);
+      return found;
+    }
     await sleep(POLL_MS);
-    found = await server.verdict();
   }
-  clearTimeout(offer);
-  return found;
 }
 
 export async function verdict({ may_repeat }) {
@@ -105,16 +121,17 @@ export async function verdict({ may_repeat }) {
     const text = element("p", "Please stay seated just as you are now.");
     const screen = sheet("Your eyes can be seen well", text);
     screen.prepend(art("tick"));
-    await proceed(screen);
-    return {};
+    return proceed(screen);
   }
   const text = element("p", "The camera could not follow your eyes to both sides.");
   const screen = sheet("That was hard to see", text, preview());
   if (!may_repeat) return proceed(screen, "Continue anyway");
   const [again, onward] = [spaceButton("Try again"), button("Continue anyway")];
   screen.append(actions(again, onward));
-  return choose([
+  const chosen = await choose([
     { value: { again: true }, key: " ", node: again },
     { value: {}, node: onward },
   ]);
+  release();
+  return chosen;
 }

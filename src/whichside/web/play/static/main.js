@@ -3,11 +3,12 @@
 import * as camera from "./camera.js";
 import * as cards from "./cards.js";
 import { stage } from "./dom.js";
-import { beginStep, interrupt, Interrupted } from "./interruption.js";
-import { cameraCheck, ensureCamera, look, looks, verdict } from "./looks.js";
+import { beginStep, endSteps, hasEnded, Interrupted } from "./interruption.js";
+import { cameraCheck, ensureCamera, ensureLandscape, look, looks, verdict } from "./looks.js";
 import * as outbox from "./outbox.js";
-import { feedback, framing, game, total, trial } from "./seek.js";
-import * as server from "./server.js";
+import { holdBack, patiently, pause, release, untilReady } from "./pausing.js";
+import { framing, game, total, trial } from "./seek.js";
+import { CONFLICT, GONE, visit } from "./server.js";
 import * as session from "./session.js";
 
 const { consent, questions, debriefing } = session;
@@ -15,71 +16,90 @@ const CARD_SCREENS = { camera: cameraCheck, looks, look, verdict, ...cards };
 const SCREENS = { consent, questions, debriefing, framing, game, trial, total, ...CARD_SCREENS };
 const TIMED = new Set(["look", "round", "trial"]);
 
-let isTimed = false;
-let isOver = false;
-
-/** Play one step, and give the next. */
-async function play({ step, kind, shown, outcome, progress }) {
-  Object.assign(stage.dataset, { step, kind });
-  document.getElementById("progress").value = progress;
-  if (kind in CARD_SCREENS) await ensureCamera();
-  isTimed = TIMED.has(kind);
-  if (isTimed && document.hidden) interrupt();
-  const { clip, ...answer } = (await SCREENS[kind](shown, outcome)) ?? {};
-  const next = await (clip ? outbox.answerWithClip(step, answer, clip) : server.answer(step, answer));
-  if (kind === "trial" && next.step === step + 1) await feedback(shown, next.outcome, next.kind);
-  return next;
+async function prepare(kind) {
+  if (kind in CARD_SCREENS) {
+    await ensureLandscape();
+    await ensureCamera();
+  }
+  if (TIMED.has(kind)) await untilReady();
+  else release();
 }
 
-/** Take up the run wherever it stands. A timed step never starts unannounced. */
-async function takeUp() {
-  isTimed = false;
-  const state = await server.resume();
-  if (TIMED.has(state.kind)) {
-    stage.dataset.kind = "paused";
-    if (state.kind in CARD_SCREENS) await ensureCamera();
-    await session.paused();
+/** Show a step until it has been seen to its end. Give its answer, and how it was shown. */
+async function show({ step, kind, shown, outcome }) {
+  for (let pauses = 0; !hasEnded(); ) {
+    beginStep();
+    Object.assign(stage.dataset, { step, kind: "preparing" });
+    try {
+      await prepare(kind);
+      stage.dataset.kind = kind;
+      const answer = await SCREENS[kind](shown, outcome);
+      return { ...answer, page: { visit, pauses, width_px: innerWidth, height_px: innerHeight } };
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      if (stage.dataset.kind === kind) pauses += 1;
+      camera.abandonRecording();
+      holdBack();
+    }
   }
-  return state;
+  throw new Interrupted();
+}
+
+/** Take the run up wherever it stands, and play on from there. */
+async function play() {
+  let state = await patiently(outbox.resume());
+  holdBack();
+  for (;;) {
+    document.getElementById("progress").value = state.progress;
+    const { clip, ...answer } = await show(state);
+    const next = await patiently(outbox.send(state.step, answer, clip));
+    if (next.step !== state.step + 1) holdBack(); // another window may have played on
+    state = next;
+  }
 }
 
 async function run() {
-  await outbox.deliverWaiting();
-  for (let state = null; !isOver; ) {
-    beginStep();
+  if (await outbox.open()) return withdraw();
+  for (;;) {
     try {
-      state = await (state ? play(state) : takeUp());
+      await play();
     } catch (error) {
-      if (!(error instanceof Interrupted)) throw error;
-      camera.abandonRecording();
-      state = null;
+      if (error.status !== CONFLICT || hasEnded()) throw error;
+      camera.turnOff();
+      beginStep();
+      await session.notCounted(error);
     }
   }
 }
 
-async function end(showWhy) {
-  isOver = true;
-  interrupt();
+function end() {
+  endSteps();
   camera.turnOff();
   stage.dataset.kind = "over";
-  await showWhy();
 }
 
 async function withdraw() {
-  await outbox.discard();
-  // A retry finds the run gone if only the first try's answer was lost.
-  const told = await server.withdraw().catch((error) => (error.status === 404 ? {} : Promise.reject(error)));
-  session.withdrawn(told);
+  end();
+  session.withdrawing();
+  await outbox.withdraw().then(session.withdrawn, session.notWithdrawn);
 }
 
-function fail(error) {
-  if (error.status === 404) outbox.discard();
-  return end(() => session.failed(error));
+async function fail(error) {
+  if (hasEnded()) return;
+  end();
+  if (error.status === GONE) await outbox.discard();
+  session.failed(error);
 }
 
-document.addEventListener("visibilitychange", () => isTimed && document.hidden && interrupt());
-addEventListener("keydown", (event) => isTimed && event.key === "Escape" && interrupt());
-document.getElementById("leave").onclick = session.offerWithdrawal;
-document.getElementById("erase").onclick = () => end(withdraw).catch(fail);
+const pauseIfTimed = () => TIMED.has(stage.dataset.kind) && pause();
 
-run().catch((error) => isOver || fail(error));
+document.addEventListener("visibilitychange", () => document.hidden && pauseIfTimed());
+addEventListener("keydown", ({ key }) => key === "Escape" && pauseIfTimed());
+document.getElementById("pause").onclick = pauseIfTimed;
+document.getElementById("leave").onclick = () => {
+  pauseIfTimed();
+  session.offerWithdrawal();
+};
+document.getElementById("erase").onclick = withdraw;
+
+run().catch(fail);

@@ -1,56 +1,144 @@
-/** Clips wait in the browser's own store until the server has them, so a reload loses none. */
+/**
+ * All that the participant gives leaves through here: answers, their clips, and a withdrawal.
+ *
+ * Each is put in the browser's store before it is sent, and stays until the server has it, so the
+ * next visit sends what this one could not. `state()` is the only source of what a screen may
+ * promise.
+ */
 
 import * as server from "./server.js";
+import * as storage from "./storage.js";
 
-const ofThisRun = IDBKeyRange.bound([server.runKey, 0], [server.runKey, Infinity]);
-const uploads = new Set();
-const refusals = [];
+const WITHDRAWAL = ["withdrawal"];
 
-const database = new Promise((resolve, reject) => {
-  const opening = indexedDB.open("whichside", 1);
-  opening.onupgradeneeded = () => opening.result.createObjectStore("clips");
-  opening.onsuccess = () => resolve(opening.result);
-  opening.onerror = () => reject(opening.error);
-});
+/** Says "change" when `state()` may have changed. */
+export const changes = new EventTarget();
+const changed = () => changes.dispatchEvent(new Event("change"));
+server.connection.addEventListener("change", changed);
 
-/** Where the browser refuses storage, clips are still sent, from memory. */
-function stored(act) {
-  const inTransaction = (opened) =>
-    new Promise((resolve, reject) => {
-      const transaction = opened.transaction("clips", "readwrite");
-      const asked = act(transaction.objectStore("clips"));
-      transaction.oncomplete = () => resolve(asked.result);
-      transaction.onabort = () => reject(transaction.error);
-    });
-  return database.then(inTransaction).catch((error) => console.warn("Not stored:", error));
+/** Items are `{name, step, answer, bytes, isKept, isAnswered}`; `bytes` is the step's clip. */
+const items = new Set();
+const clipsDelivered = new Set();
+let clipsAwaited = null; // by the server's last word
+let withdrawal = null;
+// One at a time: a browser has few connections, and stuck clips must leave some for answers.
+let uploads = Promise.resolve();
+
+/**
+ * `answers` and `clips` count what is still to be sent, and `isKept` says whether that would
+ * outlast the page. `lost` counts the clips that the server lacks and this page cannot send.
+ */
+export function state() {
+  const waiting = [...items];
+  const clips = waiting.filter(({ bytes }) => bytes).map(({ step }) => step);
+  const isLost = (step) => !clips.includes(step) && !clipsDelivered.has(step);
+  return {
+    answers: waiting.filter(({ isAnswered }) => !isAnswered).length,
+    clips: clips.length,
+    lost: clipsAwaited?.filter(isLost).length ?? null,
+    isWithdrawing: withdrawal !== null,
+    isKept: withdrawal?.isKept ?? waiting.every(({ isKept }) => isKept),
+    isCutOff: server.isCutOff(),
+  };
 }
 
-/** Send the answer, start the upload that belongs to it, and give the next step. */
-async function deliver({ step, answer, bytes }) {
-  const next = await server.answer(step, answer);
-  const upload = server
-    .upload(step, bytes)
-    .then(() => stored((clips) => clips.delete([server.runKey, step])))
-    .catch((refusal) => refusals.push(refusal)) // it stays stored, for the next visit to try
-    .then(() => uploads.delete(upload));
-  uploads.add(upload);
-  return next;
+function heard(reply) {
+  clipsAwaited = reply.clips_awaited;
+  changed();
+  return reply;
 }
 
-export async function answerWithClip(step, answer, clip) {
-  const item = { step, answer, bytes: await clip.arrayBuffer() };
-  await stored((clips) => clips.put(item, [server.runKey, step]));
+async function forget(item) {
+  await storage.remove(item.name);
+  items.delete(item);
+  changed();
+}
+
+/** Send an item's answer, queue its clip, and give the step that follows. */
+async function deliver(item) {
+  const reply = await server.answer(item.step, item.answer).catch(async (refusal) => {
+    // It can never count, and its clip must not be taken for that of the answer which does.
+    if ([server.MALFORMED, server.CONFLICT].includes(refusal.status)) await forget(item);
+    throw refusal;
+  });
+  item.isAnswered = true;
+  if (item.bytes) uploads = uploads.then(() => upload(item));
+  else forget(item);
+  return heard(reply);
+}
+
+async function upload(item) {
+  if (!items.has(item)) return;
+  try {
+    await server.upload(item.step, item.bytes);
+  } catch {
+    items.delete(item); // refused, so lost to this visit; it stays stored for the next to try
+    return changed();
+  }
+  clipsDelivered.add(item.step);
+  await forget(item);
+}
+
+/** Send a step's answer, with its clip if it has one, and give the step that follows. */
+export async function send(step, answer, clip) {
+  const record = { step, answer, bytes: await clip?.arrayBuffer() };
+  const item = { ...record, name: [step, server.visit], isKept: false };
+  items.add(item);
+  changed();
+  item.isKept = await storage.put(item.name, record);
   return deliver(item);
 }
 
-/** Deliver what an earlier visit left behind. */
-export async function deliverWaiting() {
-  for (const item of (await stored((clips) => clips.getAll(ofThisRun))) ?? []) await deliver(item);
+/** Take over what earlier visits left, and give whether that is a withdrawal. */
+export async function open() {
+  if (await storage.get(WITHDRAWAL)) return true;
+  for (const record of await storage.stepRecords()) items.add({ ...record, isKept: true });
+  changed();
+  return false;
 }
 
-export const isEmpty = () => uploads.size === 0;
-export const wasRefused = () => refusals.length > 0;
-export const emptied = () => Promise.all(uploads);
-export const discard = () => stored((clips) => clips.delete(ofThisRun));
+/** Send the answers that are waiting, and give the step at which the run then stands. */
+export async function resume() {
+  for (const item of [...items]) if (!item.isAnswered) await deliver(item);
+  return heard(await server.resume());
+}
 
-addEventListener("beforeunload", (event) => isEmpty() || event.preventDefault());
+function stopSending() {
+  items.clear();
+  server.dropRequests();
+}
+
+/** Drop all that is unsent, here and in the browser's store. */
+export async function discard() {
+  stopSending();
+  await storage.clear();
+}
+
+/**
+ * Have the participant's data erased, and give `{payments, complete}`. The payments are fetched
+ * and kept first, since they are erased too and the reply may never come.
+ */
+export async function withdraw() {
+  withdrawal = { isKept: false };
+  stopSending();
+  changed();
+  const record = (await storage.get(WITHDRAWAL)) ?? {};
+  withdrawal.isKept = await storage.keepOnly(WITHDRAWAL, record);
+  changed();
+  let told = { complete: true };
+  try {
+    record.payments = await server.payments();
+    await storage.put(WITHDRAWAL, record);
+    told = await server.withdraw();
+  } catch (refusal) {
+    if (refusal.status !== server.GONE) throw refusal;
+  }
+  await storage.clear();
+  withdrawal = null;
+  return { payments: record.payments ?? [], ...told };
+}
+
+addEventListener("beforeunload", (event) => {
+  const { answers, clips, isWithdrawing } = state();
+  if (answers + clips > 0 || isWithdrawing) event.preventDefault();
+});

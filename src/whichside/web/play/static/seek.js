@@ -3,15 +3,17 @@
 import { art, element, key, paragraphs, present, sheet, stage } from "./dom.js";
 import { onChoice, proceed } from "./input.js";
 import { waitFor } from "./interruption.js";
+import { howToPause, pause } from "./pausing.js";
 import { Timeline } from "./timeline.js";
 
+const MISSES_BEFORE_A_PAUSE = 3; // in a row: the participant has probably looked away
 const COLOURS = ["orange", "teal", "purple", "red", "blue"];
 const playerName = (number) => `Player ${String.fromCharCode(64 + number)}`;
 
 const WORDS = {
   "hide-and-seek": {
     title: "Hide-and-seek",
-    rules: (n) => `You are the seeker in ${n} game${n > 1 ? "s, each against a different player" : " against another player"}. On every turn the other player hides behind the wall or the tree. You win the turn if you look in the right place.`,
+    rules: (n) => `You are the seeker in ${n} game${n > 1 ? "s, each against a different player" : " against another player"}. On every turn the other player hides behind the wall or the tree. You compete: you win the turn if you look in the right place, and they win it if you do not.`,
     game: (number) => `You are playing against ${playerName(number)}`,
     options: ["Wall", "Tree"],
     choose: "Where do you look?",
@@ -37,8 +39,8 @@ function scene(framing, number = 1) {
 
 export function framing({ framing: name, n_games, n_trials, deadline_ms }) {
   const words = WORDS[name];
-  const keys = element("p", "Choose with ", key("←"), " and ", key("→"), ", or by clicking. ");
-  keys.append(`You have ${deadline_ms / 1000} seconds; if you are slower, you lose the turn.`);
+  const keys = element("p", "Choose with ", key("←"), " and ", key("→"), ", or by clicking or tapping. ");
+  keys.append(`You have ${deadline_ms / 1000} seconds; if you are slower, you lose the turn. `, ...howToPause());
   const text = paragraphs([`${words.rules(n_games)} Each has ${n_trials} turns.`]);
   return proceed(sheet(words.title, element("div.poster", scene(name)), text, keys));
 }
@@ -89,27 +91,48 @@ async function respond(screen, timeline, deadlineMs) {
 }
 
 let timeline = null;
+let missesInARow = 0;
+let outcomeShown = null;
 
-export async function trial(shown) {
+function showTurn(screen, number, { n_trials }, marks = { choice: "", winning: "", result: "" }) {
+  Object.assign(screen.dataset, marks);
+  screen.querySelector(".turn").textContent = `Turn ${number} of ${n_trials}`;
+}
+
+/** Show how turn `number` ended, once. Its time runs on while the next screen is made ready. */
+async function feedback(screen, number, shown, outcome) {
+  if (outcome === outcomeShown) return;
+  const { choice, opponent_choice, correct } = outcome;
+  const result = choice === null ? "slow" : correct ? "won" : "lost";
+  showTurn(screen, number, shown, { choice: choice ?? "", winning: opponent_choice ?? "", result });
+  screen.querySelector(".result").textContent = WORDS[shown.framing][result] ?? "Too slow";
+  await timeline.show("feedback", shown.feedback_ms);
+  outcomeShown = outcome;
+  missesInARow = choice === null ? missesInARow + 1 : 0;
+}
+
+/** A turn opens with the `outcome` of the one before, so that no outage keeps it from view. */
+export async function trial(shown, outcome) {
   let screen = stage.querySelector(".arena");
   if (!screen) [screen, timeline] = [arena(shown), new Timeline()];
+  if (shown.trial > 1) await feedback(screen, shown.trial - 1, shown, outcome);
+  else missesInARow = 0;
   await timeline.show("pause", shown.pause_ms);
-  Object.assign(screen.dataset, { choice: "", winning: "", result: "" });
-  screen.querySelector(".turn").textContent = `Turn ${shown.trial} of ${shown.n_trials}`;
+  if (missesInARow >= MISSES_BEFORE_A_PAUSE) {
+    missesInARow = 0;
+    pause(`You missed ${MISSES_BEFORE_A_PAUSE} turns in a row.`);
+  }
+  showTurn(screen, shown.trial, shown);
   return respond(screen, timeline, shown.deadline_ms);
 }
 
-/** Show a trial's outcome. Its time runs on while the next trial is made ready. */
-export async function feedback(shown, { correct, opponent_choice }, nextKind) {
+export async function total(shown, outcome) {
+  const { framing: name, n_correct, n_trials } = shown;
   const screen = stage.querySelector(".arena");
-  const result = opponent_choice === null ? "slow" : correct ? "won" : "lost";
-  Object.assign(screen.dataset, { winning: opponent_choice ?? "", result });
-  screen.querySelector(".result").textContent = WORDS[shown.framing][result] ?? "Too slow";
-  await timeline.show("feedback", shown.feedback_ms);
-  if (nextKind !== "trial") await timeline.show("pause");
-}
-
-export function total({ framing: name, n_correct, n_trials }) {
+  if (screen) {
+    await feedback(screen, n_trials, shown, outcome);
+    await timeline.show("pause");
+  }
   const figure = element("div", element("strong", `${n_correct} of ${n_trials}`), "turns won");
   const title = name === "casino" ? "End of the session" : "End of the game";
   const rest = element("p", "Take a short rest if you like.");

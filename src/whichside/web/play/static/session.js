@@ -4,13 +4,15 @@ import * as camera from "./camera.js";
 import { actions, art, button, element, money, paragraphs, primary, sheet, stage } from "./dom.js";
 import { choose, proceed } from "./input.js";
 import { waitFor } from "./interruption.js";
-import * as outbox from "./outbox.js";
+import { GONE } from "./server.js";
+import { statusLine } from "./status.js";
+import * as storage from "./storage.js";
 
 const MAX_REPLY_CHARACTERS = 2000;
+const DRAFT = ["draft"];
 const leaving = document.getElementById("leaving");
 const { experiment, title } = stage.dataset;
 const figure = (value, label) => element("div", element("strong", value), label);
-let paymentsShown = [];
 
 export const offerWithdrawal = () => leaving.showModal();
 // Or the next press of the space bar would open the dialog again.
@@ -37,34 +39,30 @@ export async function consent({ text, pay }) {
   }
 }
 
+/** What is typed is kept in the browser as a draft, so that a reload does not clear it. */
 export async function questions({ questions: asked }) {
-  const fields = Object.entries(asked).map(([name, question]) =>
-    element(
-      "label.question",
-      question,
-      element("textarea", { name, rows: 2, maxlength: MAX_REPLY_CHARACTERS }),
-    ),
-  );
   camera.turnOff();
+  const draft = (await storage.get(DRAFT)) ?? {};
+  const box = (name) => element("textarea", { name, rows: 2, maxlength: MAX_REPLY_CHARACTERS }, draft[name] ?? "");
+  const fields = Object.entries(asked).map(([name, question]) => element("label.question", question, box(name)));
   const hint = element("p.muted", "You may leave any of these blank.");
   const next = primary("Continue");
   const screen = sheet("Nearly done", hint, fields, actions(next));
-  await choose([{ node: next }]);
   const boxes = [...screen.querySelectorAll("textarea")];
-  return { replies: Object.fromEntries(boxes.map((box) => [box.name, box.value.trim()])) };
+  const replies = () => Object.fromEntries(boxes.map(({ name, value }) => [name, value.trim()]));
+  screen.oninput = () => storage.put(DRAFT, replies());
+  await choose([{ node: next }]);
+  return { replies: replies() };
 }
 
 export async function debriefing({ text, pay, n_correct, n_asked, payment }) {
-  paymentsShown = [{ title, currency: pay.currency, payment }];
   camera.turnOff();
-  if (!outbox.isEmpty()) {
-    sheet("Sending the last recordings", element("p.working", "Please keep this page open."));
-    await outbox.emptied();
-  }
+  storage.remove(DRAFT);
   const withdraw = button("Withdraw and erase my data");
   withdraw.onclick = offerWithdrawal;
   sheet(
     "Thank you",
+    statusLine("Everything is saved, and you can close this page."),
     element(
       "div.figures",
       figure(`${n_correct} of ${n_asked}`, "correct"),
@@ -72,21 +70,29 @@ export async function debriefing({ text, pay, n_correct, n_asked, payment }) {
     ),
     element("h2", "What this study is about"),
     paragraphs(text),
-    outbox.wasRefused()
-      ? element("p.warning", "Some recordings could not be sent. Please tell the research team.")
-      : element("p", "Everything is saved, and you can close this page."),
     element("p", "If you would rather not be part of the study, you can withdraw now, or later through the same link."),
     actions(withdraw),
   );
   await waitFor(() => {});
 }
 
-export function paused() {
-  const text = element("p", "Your answers so far are saved. You will carry on where you stopped.");
-  return proceed(sheet("Paused", text));
+/** The server has turned something down, and says why. The run can be taken up again. */
+export function notCounted({ message }) {
+  stage.dataset.kind = "refused";
+  return proceed(sheet("Before you go on", element("p.lead", message)), "Continue here");
 }
 
-export function withdrawn({ payments = paymentsShown, complete = true }) {
+export function withdrawing() {
+  const text = element("p.working", "This page will say when your data are gone.");
+  sheet("Nothing is erased yet", statusLine(), text);
+}
+
+export function notWithdrawn({ message }) {
+  const advice = "Please ask the research team to erase your data.";
+  sheet("Nothing is erased yet", element("p", message), element("p.warning", advice));
+}
+
+export function withdrawn({ payments, complete }) {
   const erased = complete
     ? element("p", "Your answers and recordings have been erased.")
     : element("p.warning", "Your answers have been erased, but the research team has to remove some files by hand. Please tell them that you have withdrawn.");
@@ -99,8 +105,7 @@ export function withdrawn({ payments = paymentsShown, complete = true }) {
   sheet("You have withdrawn", erased, due.length > 0 && claim);
 }
 
-export function failed(error) {
-  const advice = "Your answers so far are saved. Reload the page, or tell the research team.";
-  const isGone = error.status === 404;
-  sheet("This session cannot go on", paragraphs(isGone ? [error.message] : [error.message, advice]));
+export function failed({ status, message }) {
+  const advice = [element("p", "Reload the page, or tell the research team."), statusLine()];
+  sheet("This session cannot go on", element("p", message), status !== GONE && advice);
 }

@@ -2,7 +2,7 @@
 
 import { art, capital, element } from "./dom.js";
 
-export const SIDES = ["left", "right"];
+export const SCREEN_SIDES = ["left", "right"];
 
 export function suit(name) {
   return element(`span.suit.${name}`, { role: "img", "aria-label": name }, art(name));
@@ -34,7 +34,7 @@ export function table(shown, ...content) {
 
 /** The round's two cards in their places, each wrapped in a `tag`. */
 export function places({ rank, cards }, tag = "div") {
-  return SIDES.map((side) => element(`${tag}.place.${side}`, card(rank, cards[side])));
+  return SCREEN_SIDES.map((side) => element(`${tag}.place.${side}`, card(rank, cards[side])));
 }
 
 /** Every round so far with the picked cards ringed, and each player's total for each suit. */
