@@ -31,6 +31,8 @@ _HOMES = {
     "show_alignment": "api.aligning",
     "review_clips": "web.coder.sitting",
     "coder_agreement": "api.agreement",
+    "write_report": "api.report",
+    "run_demo": "api.demo",
 }
 __all__ = list(_HOMES)
 
