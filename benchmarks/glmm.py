@@ -9,13 +9,12 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 from glmm_designs import Case, crossed_study, random_case
 from measure import ROOT, SHARED, WHICHSIDE, print_table, run
-
-from whichside.modelling import fit_glmm
 
 REFERENCES = SHARED / "stats" / "reference" / "glmer"
 N_RANDOM = 200
@@ -26,7 +25,8 @@ def lme4(cases: list[Case], mode: str, folder: Path, starts: dict | None = None)
     for case in cases:
         case.data.to_csv(folder / f"{case.name}.csv", index=False)
     listed = [
-        {"name": c.name, "formula": c.formula, "start": (starts or {}).get(c.name), **c.options}
+        {"name": c.name, "formula": c.formula, "link": c.link, **c.options}
+        | {"start": (starts or {}).get(c.name)}
         for c in cases
     ]
     (folder / "cases.json").write_text(json.dumps(listed))
@@ -39,17 +39,18 @@ def timed_fit(case: Case):
     times = []
     for _ in range(3):
         started = time.process_time()
-        fit = fit_glmm(case.formula, case.data, **case.options)
+        fit = case.fit()
+        _ = fit.fixed, fit.random, fit.diagnoses  # each is worked out when it is first read
         times.append(time.process_time() - started)
     return fit, statistics.median(times)
 
 
 def gaps(fit, reference: dict) -> tuple[float, float, float]:
-    ours = {effect.term: effect for effect in fit.fixed}
+    ours, rows = {effect.term: effect for effect in fit.fixed}, reference["fixed"]
     return (
         abs(fit.logLik - reference["logLik"]),
-        max(abs(ours[row["term"]].estimate - row["estimate"]) for row in reference["fixed"]),
-        max(abs(ours[row["term"]].se / row["se"] - 1) for row in reference["fixed"]),
+        max((abs(ours[row["term"]].estimate - row["estimate"]) for row in rows), default=0),
+        max((abs(ours[row["term"]].se / row["se"] - 1) for row in rows), default=0),
     )
 
 
@@ -71,6 +72,7 @@ def reference_cases() -> list[tuple[Case, dict]]:
                 reference["nAGQ"],
                 "sum" if "contr.sum" in str(factors) else "treatment",
                 {name: factor["levels"][0] for name, factor in factors.items()},
+                reference.get("weights"),
             )
             cases.append((case, reference.get("limit_fit", reference)))
     return cases
@@ -95,7 +97,7 @@ def random(folder: Path) -> None:
     counts, doubts = Counter(), []
     for case, fit, reference in zip(cases, fits, tight, strict=True):
         counts["Converged"] += fit.converged
-        counts["Same term names, order and number of rows"] += _names(fit) == _names(reference)
+        counts["Same term names, order and number of rows"] += names(fit) == names(reference)
         counts["Same verdict on singularity"] += fit.singular == reference["singular"]
         counts["Within the tolerances"] += agrees(fit, reference)
         if not agrees(fit, reference):
@@ -114,7 +116,7 @@ def random(folder: Path) -> None:
     print_table(["Times less CPU", "Designs", "Lowest", "10th centile", "Median", "Highest"], rows)
 
 
-def _names(fit) -> tuple:
+def names(fit) -> tuple:
     random = [(term["group"], term["terms"]) for term in fit["random"]]
     return [row["term"] for row in fit["fixed"]], random, fit["n_obs"]
 
@@ -156,23 +158,23 @@ def command(_: Path) -> None:
 
 
 def scale(folder: Path) -> None:
-    intercepts = "y ~ c * x + (1 | participant) + (1 | item)"
-    slopes = "y ~ c * x + (1 + c | participant) + (1 + c | item)"
+    intercepts = "~ c * x + (1 | participant) + (1 | item)"
+    slopes = "~ c * x + (1 + c | participant) + (1 + c | item)"
     rows = []
-    for participants, formula in (
-        (500, intercepts),
-        (5000, intercepts),
-        (500, slopes),
-        (5000, slopes),
-    ):
+    for participants in (500, 5000):
         path = folder / f"crossed_{participants}.csv"
         crossed_study(participants, 200).to_csv(path, index=False)
-        cost = run(WHICHSIDE, "stats", "glmm", path, formula, "--json")
-        fit = json.loads(cost.stdout)
-        assert fit["converged"]
-        kind = "intercepts" if formula == intercepts else "correlated slopes"
-        rows.append([f"{fit['n_obs']:,}", kind, f"{cost.cpu_s:.1f}", f"{cost.peak_mb:,.0f}"])
-    print_table(["Rows", "Participants × 200 items", "CPU s", "Peak MB"], rows)
+        for (name, response), terms in product(
+            (("glmm", "y"), ("lmm", "ms")), (intercepts, slopes)
+        ):
+            cost = run(WHICHSIDE, "stats", name, path, f"{response} {terms}", "--json")
+            fit = json.loads(cost.stdout)
+            assert fit["converged"]
+            kind = "intercepts" if terms == intercepts else "correlated slopes"
+            rows.append(
+                [name, f"{fit['n_obs']:,}", kind, f"{cost.cpu_s:.1f}", f"{cost.peak_mb:,.0f}"]
+            )
+    print_table(["Command", "Rows", "Participants × 200 items", "CPU s", "Peak MB"], rows)
 
 
 def others(folder: Path) -> None:
@@ -193,9 +195,9 @@ def others(folder: Path) -> None:
     print_table(["`whichside stats`, on the sample", "CPU s", "Peak MB"], rows)
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (references, random, command, scale, others)}
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(*jobs) -> None:
+    parts = {part.__name__: part for part in jobs}
+    parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--keep", type=Path, help="keep lme4's results here, and reuse them")
     options = parser.parse_args()
@@ -204,3 +206,7 @@ if __name__ == "__main__":
         work.mkdir(exist_ok=True)
         for name in options.parts:
             parts[name](work)
+
+
+if __name__ == "__main__":
+    main(references, random, command, scale, others)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from whichside.modelling import fit_glmm, fit_lmm
+
 FIXED = (
     *("x", "x + f", "x * f", "f * h", "c * x", "c * f + w", "0 + f + x", "f / x", "h + f:h"),
     *("scale(age) + h", "x + I(x^2)", "factor(dose) + c", "(x + c + h)^2", "poly(w, 2) + f"),
@@ -23,14 +25,21 @@ class Case:
     name: str
     formula: str
     data: pd.DataFrame
-    link: str = "logit"
+    link: str = "logit"  # or "identity", for a linear model
     agq: int = 1
     contrasts: str = "treatment"
     baseline: dict[str, str] = field(default_factory=dict)
+    weights: str | None = None
+    ml: bool = False
 
     @property
     def options(self) -> dict:
-        return {key: getattr(self, key) for key in ("link", "agq", "contrasts", "baseline")}
+        own = ("ml",) if self.link == "identity" else ("link", "agq")
+        return {key: getattr(self, key) for key in (*own, "contrasts", "baseline", "weights")}
+
+    def fit(self):
+        function = fit_lmm if self.link == "identity" else fit_glmm
+        return function(self.formula, self.data, **self.options)
 
 
 def random_case(seed: int) -> Case:
@@ -52,6 +61,40 @@ def random_case(seed: int) -> Case:
         agq=int(rng.choice([1, 5, 15])) if random == "(1 | g)" else 1,
         contrasts="sum" if rng.random() < 0.2 else "treatment",
     )
+
+
+def random_linear_case(seed: int) -> Case:
+    """Responses come in any units, and their noise is from a fifth to five times the effects'."""
+    rng = np.random.default_rng([1, seed])
+    fixed, random = rng.choice(FIXED), rng.choice(RANDOM)
+    data = _predictors(rng, int(rng.integers(12, 50)), int(rng.integers(8, 25)))
+    noise = rng.normal(0, rng.choice([0.2, 1, 1, 5]), len(data))
+    data["y"] = (5 + _linear_predictor(rng, data) + noise).round(4) * rng.choice([0.1, 1, 100])
+    if rng.random() < 0.25:
+        for column in ("y", "x", "f", "age"):
+            data[column] = data[column].mask(rng.random(len(data)) < 0.03)
+    return Case(
+        f"linear_{seed:03}",
+        f"y ~ {fixed} + {random}",
+        data,
+        link="identity",
+        contrasts="sum" if rng.random() < 0.2 else "treatment",
+        weights="dose" if rng.random() < 0.1 else None,
+        ml=bool(rng.random() < 0.25),
+    )
+
+
+def own_study() -> pd.DataFrame:
+    """The data whose numbers from R are committed with the tests."""
+    rng = np.random.default_rng(14)
+    data = _predictors(rng, 24, 12).drop(columns="flag")
+    eta = _linear_predictor(rng, data)
+    data["size"] = rng.integers(1, 9, len(data))
+    data["hits"] = rng.binomial(data["size"], 1 / (1 + np.exp(-eta)))
+    data["y"] = rng.binomial(1, 1 / (1 + np.exp(-eta)))
+    data["ms"] = (700 + 60 * eta + rng.normal(0, 60, len(data))).round()
+    data["gappy"] = data["ms"].mask((data["f"] == "low") & (data["h"] == "b"))
+    return data
 
 
 def _predictors(rng: np.random.Generator, n_groups: int, n_items: int) -> pd.DataFrame:
@@ -96,5 +139,5 @@ def crossed_study(n_participants: int, n_items: int) -> pd.DataFrame:
     for codes in (who, item):
         intercepts, slopes = rng.normal(0, [[0.8], [0.4]], (2, codes.max() + 1))
         eta += intercepts[codes] + slopes[codes] * c
-    y = rng.binomial(1, 1 / (1 + np.exp(-eta)))
-    return pd.DataFrame({"participant": who, "item": item, "c": c, "x": x, "y": y})
+    y, ms = rng.binomial(1, 1 / (1 + np.exp(-eta))), rng.normal(600 + 60 * eta, 100).round()
+    return pd.DataFrame({"participant": who, "item": item, "c": c, "x": x, "y": y, "ms": ms})

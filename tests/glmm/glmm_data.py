@@ -27,6 +27,17 @@ def simulated(seed=0, groups=30, items=12, sd=0.9, slope_sd=0.0, item_sd=0.0, co
     )
 
 
+def repeated(seed=0, people=30, tasks=("TB", "FB"), trials=16, cell_sd=0.8, effect=0.0):
+    """Responses in which each person's cells vary. The second task is higher by `effect` logits."""
+    rng = np.random.default_rng(seed)
+    levels = [[f"P{number}" for number in range(people)], tasks, ["gaze", "choice"], range(trials)]
+    names = ["participant", "task", "measure", "trial"]
+    table = pd.MultiIndex.from_product(levels, names=names).to_frame(index=False)
+    eta = np.repeat(rng.normal(0, cell_sd, len(table) // trials), trials)
+    eta += effect * (table["task"] == tasks[1]).to_numpy()
+    return table.assign(on_target=rng.binomial(1, expit(eta)), ms=rng.normal(600 + 50 * eta, 80))
+
+
 def saved(table, folder):
     table.to_csv(folder / "data.csv", index=False)
     return folder / "data.csv"

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from glmm.glmm_data import saved, simulated
+from glmm.glmm_data import repeated, saved, simulated
 
-from whichside.modelling import fit_glmm
+from whichside.modelling import fit_glmm, fit_lmm
 from whichside.modelling.glmm.bayes import Checks
 
 
@@ -46,3 +46,17 @@ def test_the_posterior_agrees_with_maximum_likelihood_and_survives_separation(wh
 def test_each_failed_check_is_named(figures, problem):
     (named,) = Checks(1000, *figures).problems
     assert problem in named
+
+
+def test_a_linear_posterior_agrees_with_reml_in_the_responses_own_units(whichside, tmp_path):
+    data, formula = repeated(trials=2, effect=1), "ms ~ task + (1 | participant:task)"
+    options = ["--bayes", "--draws", 1000, "--json", "--jobs", 1]
+    result, reml = (
+        whichside("stats", "lmm", saved(data, tmp_path), formula, *options).json,
+        fit_lmm(formula, data),
+    )
+    assert result["converged"]
+    assert result["sigma"] == pytest.approx(reml.sigma, rel=0.05)
+    for ours, theirs in zip(result["means"], reml.means, strict=True):
+        assert ours["estimate"] == pytest.approx(theirs.estimate, abs=0.2 * theirs.se)
+        assert ours["se"] == pytest.approx(theirs.se, rel=0.15)

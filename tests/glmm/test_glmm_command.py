@@ -12,6 +12,9 @@ from glmm.glmm_data import saved, simulated, words
 from scipy import stats
 from scipy.special import expit
 
+from whichside.api.models import fit_glmm
+from whichside.tables.plain import plain
+
 DATA = simulated(1, slope_sd=0.7)
 
 
@@ -78,7 +81,7 @@ def test_separation_prints_the_cell_and_no_p_value_for_it(glmm):
     run = glmm("y ~ f + (1 | g)", data=DATA.assign(y=DATA["y"].mask(DATA["f"] == "c", 1)))
     assert "Separation: all 120 responses with f = c are 1" in words(run.stdout)
     assert "fc inf NA NA NA" in words(run.stdout)
-    assert "f: c vs a all – – –" in words(run.stdout)
+    assert "c vs a – – –" in words(run.stdout)
 
 
 def test_nested_models_are_compared_on_the_rows_that_they_share(glmm):
@@ -185,3 +188,15 @@ def test_a_plain_fit_loads_no_heavy_library(tmp_path):
     run = subprocess.run([sys.executable, "-c", code, *args], capture_output=True, text=True)
     assert "Fixed effects" in run.stdout
     assert run.stdout.endswith("loaded set()\n")
+
+
+def test_python_has_every_key_of_the_json(glmm):
+    formula, other = "y ~ f + (1 | g)", "y ~ 0 + (1 | g)"
+    printed, fit = (
+        glmm(formula, "--compare", other, "--json").json,
+        fit_glmm(formula, DATA, compare=other),
+    )
+    assert plain(fit.to_dict()) == printed
+    assert fit["rates"][0]["rate"] == fit.rates[0].rate
+    assert fit["fixed"][1]["odds_ratio"] == fit.fixed[1].odds_ratio == np.exp(fit.fixed[1].estimate)
+    assert (printed["anova"][1]["df"], "sigma" in fit) == (3, False)

@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 import pandas as pd
 import pytest
-from glmm.glmm_data import estimates, messages, simulated
+from glmm.glmm_data import estimates, messages, saved, simulated
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -217,3 +217,33 @@ def test_printing_a_formula_and_reading_it_back_changes_nothing(text):
     with contextlib.suppress(InputError):
         printed = parse(text).text
         assert '\\"' in printed or parse(printed).text == printed
+
+
+@pytest.mark.parametrize("word", ["None", "null", "NULL", "N/A", "n/a", "Nan"])
+def test_a_level_that_sounds_like_a_gap_is_kept_as_in_r(whichside, tmp_path, word):
+    path = saved(DATA.replace({"f": {"c": word}}), tmp_path)
+    result = whichside("stats", "glmm", path, "y ~ f + (1 | g)", "--json").json
+    assert (result["n_obs"], result["fixed"][2]["term"]) == (len(DATA), f"f{word}")
+    assert (repr(word) in " ".join(result["messages"])) == (word != "None")
+
+
+def test_rows_dropped_for_a_word_name_it_and_the_remedy_works(whichside, tmp_path):
+    args = ["stats", "glmm", saved(DATA.replace({"f": {"c": "NA"}}), tmp_path), "y ~ f + (1 | g)"]
+    run = whichside(*args, "--json")
+    assert run.json["dropped"] == [{"variable": "f", "rows": 120, "words": ["NA"]}]
+    assert "--value 'f:NA=NAME'" in run.stderr
+    assert whichside(*args, "--value", "f:NA=NAME", "--json").json["n_obs"] == len(DATA)
+
+
+def test_a_column_with_no_values_is_named():
+    with pytest.raises(InputError, match="no value in any row of allna"):
+        fit_glmm("y ~ f + allna + (1 | g)", DATA.assign(allna="NA"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "weights", "message"),
+    [("y ~ x", "x", "must be from 0"), ("I(item/13) ~ x", "site", "whole number of trials")],
+)
+def test_weights_that_cannot_be_meant_are_refused(formula, weights, message):
+    with pytest.raises(InputError, match=message):
+        fit_glmm(formula, DATA, weights=weights)

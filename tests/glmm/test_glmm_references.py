@@ -1,4 +1,4 @@
-"""The command against numbers from lme4 1.1-31."""
+"""The commands against the reference numbers of lme4 1.1-31, lmerTest, emmeans and JAGS."""
 
 import json
 
@@ -12,8 +12,22 @@ FINITE = [
     *("cbpp_agq9", "cbpp_laplace", "contraception_probit", "contraception_slopes"),
     *("paper_factors", "paper_maximal", "paper_parsimonious", "sim_crossed_slopes_10k"),
     *("sim_double_bar", "sim_missing", "sim_nested", "sim_singular", "toenail_agq25"),
-    *("toenail_laplace", "verbagg_crossed"),
+    *("toenail_laplace", "verbagg_crossed", "gaze_following_weights", "gaze_following_chance"),
+    *("gaze_following_first_look", "gaze_following_intercept"),
 ]
+
+
+LINEAR = [
+    *("dyestuff2_singular", "gaze_following_latency", "gaze_following_log_latency", "oats_nested"),
+    *("penicillin_crossed", "sim_crossed_slopes_10k", "sim_double_bar", "sleepstudy_slopes"),
+    "word_recognition_singular",
+]
+
+
+def coding_options(reference):
+    for column, factor in reference["contrasts"].items():
+        yield from ("--baseline", f"{column}={factor['levels'][0]}")
+        yield from ("--contrasts", factor["coding"].removeprefix("contr."))
 
 
 @pytest.fixture
@@ -22,9 +36,8 @@ def case(shared, whichside):
         path = shared / "stats" / "reference" / "glmer" / f"{name}.csv"
         reference = json.loads(path.with_suffix(".json").read_text())
         options = ["--json", "--link", reference["link"], "--agq", reference["nAGQ"]]
-        for column, factor in reference["contrasts"].items():
-            options += ["--baseline", f"{column}={factor['levels'][0]}"]
-            options += ["--contrasts", factor["coding"].removeprefix("contr.")]
+        options += ["--weights", reference["weights"]] if "weights" in reference else []
+        options += coding_options(reference)
         return whichside("stats", "glmm", path, reference["formula"], *options).json, reference
 
     return run
@@ -63,6 +76,46 @@ def test_every_number_matches_lme4(case, name):
     for group, modes in reference["conditional_modes"].items():
         for ours, theirs in zip(result["conditional_modes"][group], modes, strict=False):
             assert ours == pytest.approx(theirs, abs=1e-3)
+
+
+@pytest.mark.parametrize("ml", [False, True])
+@pytest.mark.parametrize("name", LINEAR)
+def test_every_number_matches_lmertest(shared, whichside, name, ml):
+    path = shared / "stats" / "reference" / "lmer" / f"{name}.csv"
+    reference = json.loads(path.with_suffix(".json").read_text())
+    options = [*coding_options(reference), "--json", *["--ml"] * ml]
+    result = whichside("stats", "lmm", path, reference["formula"], *options).json
+    reference = reference["ml"] if ml else reference
+    for key in ("REML", "df", "singular", "n_obs", "n_groups"):
+        assert result[key] == reference[key]
+    assert result["logLik"] == pytest.approx(reference["logLik"], abs=1e-5)
+    for key in ("sigma", "AIC", "BIC", "fitted_first_10"):
+        assert result[key] == pytest.approx(reference[key], rel=1e-5)
+    for table in ("fixed", "type3", "means", "pairwise"):
+        for ours, theirs in zip(result[table], reference[table], strict=True):
+            for key, value in theirs.items():
+                is_number = isinstance(value, float)
+                assert ours[key] == (
+                    pytest.approx(value, rel=5e-4, abs=1e-5) if is_number else value
+                )
+    for ours, theirs in zip(result["random"], reference["random"], strict=True):
+        assert (ours["group"], ours["terms"]) == (theirs["group"], theirs["terms"])
+        if (name, ours["group"]) != ("word_recognition_singular", "item"):  # not identified
+            assert ours["sd"] == pytest.approx(theirs["sd"], abs=1e-4 * reference["sigma"])
+
+
+@pytest.mark.parametrize("name", ["gaze_following_first_trial", "gaze_following_all_trials"])
+def test_bayes_factors_match_bridge_sampling_under_both_priors(shared, whichside, name):
+    path = shared / "stats" / "reference" / "bayes_factors" / f"{name}.csv"
+    reference = json.loads(path.with_suffix(".json").read_text())
+    stated, wide = (reference["results"][prior]["tests"] for prior in ("mb2", "mb2_wide"))
+    options = [word for test in stated for word in ("--bayes-factor", test["term"])]
+    options += ["--prior-sd", 2, "--random-prior-sd", 0.1, "--json"]
+    found = whichside("stats", "glmm", path, reference["formula"], *options).json["bayes_factors"]
+    for ours, first, second in zip(found, stated, wide, strict=True):
+        assert (ours["term"], ours["mcse"] < 0.03) == (first["term"], True)
+        assert ours["log_bf10"] == pytest.approx(first["log_bf10"], abs=0.1)
+        assert ours["wider"]["log_bf10"] == pytest.approx(second["log_bf10"], abs=0.1)
 
 
 def test_a_unanimous_cell_is_named_and_the_rest_is_the_limiting_fit(case):

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
-from glmm.glmm_data import saved, simulated, words
+from glmm.glmm_data import repeated, saved, simulated, words
 from scipy import stats
+
+from whichside.api.power import simulate_power
+from whichside.parallel import Workers
 
 
 @pytest.fixture
@@ -79,6 +82,10 @@ def test_the_sample_gives_a_labelled_table_and_curve_on_any_number_of_cores(
         (["--rates", "gaze:FB=.4", "--sizes", "9999999"], "1,000,000 rows"),
         (["--rates", "gaze:FB=.4", "--missing-gaze", 6], "such as 0.06"),
         (["--rates", "gaze:FB=.4", "--link", "probit"], "need DATA"),
+        (["--rates", "A=.4,B=.5", "--between", "age"], "the factors are task"),
+        (["--rates", "young:A=.4,old:A=.5"], "--factor group"),
+        (["--means", "A=500,B=550"], "go together"),
+        (["--means", "A=500,B=550", "--sd", 80], "--participant-sd"),
     ],
 )
 def test_bad_plans_are_explained(power, args, message):
@@ -92,3 +99,38 @@ def test_a_small_design_is_analysed_by_a_model_that_it_can_support(power):
     assert result["formula"] == "on_target ~ task * measure + (1 | participant)"
     assert result["untestable"] == [0]
     assert curves(result)["coefficient", "taskFB"] == [1]
+
+
+def t_power(effect, se, df):
+    return stats.nct.sf(stats.t.isf(0.025, df), df, effect / se)
+
+
+def test_means_have_the_power_of_the_paired_or_two_sample_t_test(power):
+    options = ["--means", "A=500,B=550", "--sd", 80, "--participant-sd", 60, "--sizes", 40]
+    options += ["--simulations", 150, "--json"]
+    within, between = power(*options), power(*options, "--between", "task")
+    expected = [t_power(50, 80 * np.sqrt(2 / 40), 39), t_power(50, 100 * np.sqrt(2 / 20), 38)]
+    found = [curves(run.json)["term", "task"][0] for run in (within, between)]
+    assert found == pytest.approx(expected, abs=0.1)
+    assert "--between task" in within.stderr
+    assert (between.json["between"], between.json["messages"]) == (["task"], [])
+
+
+def test_repeated_trials_are_analysed_by_the_default_model_and_keep_its_level():
+    rates = {"young:A": 0.5, "young:B": 0.5, "old:A": 0.5, "old:B": 0.5}
+    options = {"factors": ["age", "task"], "between": "age", "trials": 16, "cell_sd": 0.8}
+    result = simulate_power(rates=rates, sizes=[16], simulations=60, workers=Workers(1), **options)
+    assert result["formula"].endswith("(1 | participant) + (1 | participant:task)")
+    assert (result["between"], result["within"]) == (["age"], ["task"])
+    assert curves(result.to_dict())["term", "age:task"][0] < 0.12
+
+
+def test_a_fitted_linear_model_gives_the_power_that_its_t_implies(power, whichside, tmp_path):
+    path = saved(repeated(people=12, trials=4, effect=0.6), tmp_path)
+    options = ["--outcome", "ms", "--where", "measure=gaze", "--json"]
+    t = whichside("stats", "lmm", path, *options).json["fixed"][1]["t"]
+    result = power(path, *options, "--sizes", 24, "--simulations", 80).json
+    assert result["family"] == "gaussian"
+    assert curves(result)["term", "task"][0] == pytest.approx(
+        t_power(abs(t), 0.5**0.5, 23), abs=0.15
+    )

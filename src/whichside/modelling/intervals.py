@@ -44,11 +44,13 @@ def design_effect(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> float | N
 def rate_limits(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> Interval:
     """Return limits for the pooled rate of participants' counts (after Korn & Graubard, 1998).
 
-    Repeated trials count for as many independent ones as would be equally precise.
+    Repeated trials count for as many independent ones as would be equally precise, and never for
+    less than one from each participant.
     """
     from scipy import special
 
-    rate, effective = float(ones.sum() / trials.sum()), float(len(trials))
+    rate, effective = ones.sum() / trials.sum(), trials.sum() ** 2 / (trials @ trials)
     if (effect := design_effect(ones, trials)) is not None:
-        effective = trials.sum() / effect * (Z_95 / special.stdtrit(len(trials) - 1, 1 - TAIL)) ** 2
-    return wilson_limits(rate, effective)
+        allowance = (Z_95 / special.stdtrit(len(trials) - 1, 1 - TAIL)) ** 2  # for few participants
+        effective = max(effective, trials.sum() / effect * allowance)
+    return wilson_limits(float(rate), float(effective))

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from whichside.modelling.intervals import design_effect, wilson_limits
+from whichside.modelling.intervals import rate_limits
 from whichside.modelling.levels import MEASURES
 
 CHANCE = 0.5
@@ -198,10 +198,6 @@ def _exact_p(balances: Ints) -> float:
 
 
 def _rate_and_limits(ones: Ints, trials: Ints) -> tuple[float, float, float]:
-    """Repeated trials count for as many independent ones as would be equally precise."""
     if not len(trials):
         return math.nan, math.nan, math.nan
-    rate, n = float(ones.sum() / trials.sum()), float(trials.sum())
-    effect = design_effect(ones, trials)
-    effective = len(trials) if effect is None else n / effect
-    return rate, *wilson_limits(rate, effective)
+    return float(ones.sum() / trials.sum()), *rate_limits(ones, trials)

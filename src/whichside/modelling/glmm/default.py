@@ -25,12 +25,12 @@ from whichside.modelling.glmm.inference.participants import ByParticipant
 from whichside.modelling.glmm.paper import FORMULAS, control_first, paper_table
 from whichside.modelling.glmm.specification.columns import Columns, Factor, combinations
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design
-from whichside.modelling.glmm.specification.expressions import evaluate
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.glmm.specification.syntax import name_node, parse
 from whichside.modelling.responses import check_responses
 from whichside.tables.notice import notice_of
+from whichside.tables.spellings import are_numbers, read_numbers
 
 CONDITIONS = ("task", "measure")
 MAX_CONDITIONS = 4
@@ -127,7 +127,7 @@ def recipe_for(
         random = {"parsimonious": ["(1 + measure | participant)"]}
     for name, terms in (("simple", [f"(1 | {who})"] if groups or preset else []), ("plain", [])):
         random |= {} if terms in random.values() else {name: terms}
-    names = [f"factor({name})" if _is_numbered(columns, name) else name for name in factors]
+    names = [_as_levels(name, factor) for name, factor in factors.items()]
     return Recipe(table, response.text, names, random, family, coding)
 
 
@@ -201,11 +201,10 @@ def _is_ample(design: Design) -> bool:
     )
 
 
-def _is_numbered(columns: Columns, name: str) -> bool:
-    """Whether a formula would take this column, once saved, for a covariate."""
-    node = parse(name)
-    levels = pd.DataFrame({node.head: columns.labels(node.head).levels})
-    return not isinstance(evaluate(node, Columns(levels)), Factor)
+def _as_levels(name: str, factor: Factor) -> str:
+    """Numbered levels would be read as a covariate by anyone who refits the printed formula."""
+    is_numbered = read_numbers(factor.levels) or are_numbers(factor.levels)
+    return f"factor({name})" if is_numbered else name
 
 
 def _as_published(recipe: Recipe) -> tuple[str, MixedFit]:

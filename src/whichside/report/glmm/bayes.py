@@ -11,7 +11,7 @@ from whichside.modelling.glmm.bayes import (
 from whichside.modelling.glmm.priors import LKJ_SHAPE
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Folded, Section, Table, Verbatim
-from whichside.report.glmm.effects import data_sentence, effect_blocks, sd_table
+from whichside.report.glmm.effects import Results, data_sentence, effect_blocks, sd_table
 from whichside.report.glmm.findings import cell_sentence
 from whichside.report.glmm.summary import random_effects
 
@@ -41,7 +41,7 @@ def bayes_section(fit: BayesFit) -> Section:
         ]
     if fit.converged:
         label = "lmm" if fit.family.continuous else "glmm"
-        shown, rest = effect_blocks(fit.design, fit.family, fit.effects, "credible", {}, label)
+        shown, rest = effect_blocks(Results(fit.design, fit.family, fit.effects, "credible", label))
         sentence = cell_sentence(fit.design, fit.effects, {})
         result, details = [*[Finding(sentence)] * bool(sentence), *result, *shown], details + rest
     title = f"Bayesian {'linear' if fit.family.continuous else 'binomial'} mixed model"

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
-from whichside.modelling.glmm.effects import Contrast, Effects, SdInterval, Sum
+from whichside.modelling.glmm.effects import Effects, SdInterval, Sum
 from whichside.modelling.glmm.families import Family
 from whichside.modelling.glmm.inference.cells import MAX_CELLS, MAX_CONTRASTS
 from whichside.modelling.glmm.specification.design import Design
@@ -13,7 +14,9 @@ from whichside.report.document import Block, Plot, Table
 from whichside.report.glmm.figures import Point, draw_points
 from whichside.report.glmm.findings import (
     Names,
+    cell_name,
     degrees,
+    level_name,
     measured,
     quantity,
     shown_cells,
@@ -26,15 +29,14 @@ _SIZE_NAMES = {"logit": "Odds ratio", "probit": "Probit difference", "identity":
 
 def data_sentence(design: Design) -> str:
     """Say what the outcome is, which rows were dropped, and how the predictors were read."""
-    used = int(design.complete.sum())
-    gaps = [f"{gap.variable} in {gap.rows:,}" for gap in design.gaps]
-    weighted = f", weighted by {design.coding.weights}" if design.coding.weights else ""
-    sentences = [
-        f"The outcome{'' if design.coding.continuous else ' that counts as 1'} is "
-        f"{design.outcome.label}{weighted}.",
-        f"{apa.count(used, 'row')} used; {len(design.complete) - used:,} dropped for a missing "
-        f"value{f' ({shortlist(gaps)})' if gaps else ''}.",
-    ]
+    used, outcome = int(design.complete.sum()), design.outcome.label
+    dropped = len(design.complete) - used
+    gaps = shortlist([f"{gap.variable} in {gap.rows:,}" for gap in design.gaps])
+    why = f"; {dropped:,} dropped for a missing value{f' ({gaps})' if gaps else ''}"
+    sentences = [] if design.coding.continuous else [f"The outcome that counts as 1 is {outcome}."]
+    sentences.append(f"{apa.count(used, 'row')} used{why if dropped else ''}.")
+    if design.coding.weights:
+        sentences.append(f"They were weighted by {design.coding.weights}.")
     if design.factors and design.coding.contrasts == "sum":
         keys = [
             f"{node.text}: "
@@ -54,24 +56,32 @@ def data_sentence(design: Design) -> str:
     return " ".join(sentences)
 
 
-def effect_blocks(
-    design: Design, family: Family, effects: Effects, limits: str, names: Names, label: str
-) -> tuple[list[Block], list[Block]]:
-    """Return the figure and table that show the result, and then the rest.
+@dataclass(frozen=True)
+class Results:
+    """`limits` names the kind of interval, such as "Wald", and `label` begins the figure's name."""
 
-    `limits` names the kind of interval, such as "Wald", and `label` begins the figure's name.
-    """
+    design: Design
+    family: Family
+    effects: Effects
+    limits: str
+    label: str
+    names: Names = field(default_factory=dict)
+    chance: float | None = None
+
+    def named(self, word: str) -> str:
+        return self.names.get(word, word)
+
+
+def effect_blocks(results: Results) -> tuple[list[Block], list[Block]]:
+    """Return the figure and table that show the result, and then the rest."""
+    design, effects = results.design, results.effects
     plots: list[Block] = []
-    tables: list[Block] = []
-    if effects.contrasts:
-        tables.append(_contrast_table(family, effects.contrasts, limits, names))
+    tables: list[Block] = [_contrast_table(results)] if effects.contrasts else []
     if effects.rates or effects.means:
-        plots.append(_cell_plot(design, effects, limits, names, label))
-        tables.append(
-            (_rate_table if effects.rates else _mean_table)(design, effects, limits, names)
-        )
+        plots.append(_cell_plot(results))
+        tables.append(_rate_table(results) if effects.rates else _mean_table(results))
     if effects.coefficients:
-        tables.append(_coefficient_table(family, effects, limits))
+        tables.append(_coefficient_table(results.family, effects, results.limits))
     if design.cell_factors and not effects.contrasts:
         tables.append(
             f"Cells are listed if there are up to {MAX_CELLS}, and contrasts for up to "
@@ -126,12 +136,12 @@ def _coefficient_table(family: Family, effects: Effects, limits: str) -> Table:
 
 
 def _cell_table(
-    design: Design,
-    names: Names,
+    results: Results,
     header: list[str],
     rows: list[tuple[dict[str, str], list[str]]],
     caption: str,
 ) -> Table:
+    design, names = results.design, results.names
     rows = sorted(rows, key=lambda row: usual_place(design, row[0]))
     labels = [names.get(name, name) for name in rows[0][0]] or ["Cell"]
     if any(node not in design.cell_factors for node in design.formula.fixed.variables):
@@ -140,7 +150,8 @@ def _cell_table(
     return Table([*labels, *header], cells, caption, label_columns=len(labels))
 
 
-def _rate_table(design: Design, effects: Effects, limits: str, names: Names) -> Table:
+def _rate_table(results: Results) -> Table:
+    design, effects, limits = results.design, results.effects, results.limits
     rows = [
         (
             rate.cell,
@@ -157,62 +168,67 @@ def _rate_table(design: Design, effects: Effects, limits: str, names: Names) -> 
     caption = f"Estimated rates, with 95% {limits} intervals."
     if design.random:
         caption += " The estimate is for a typical group; Population is the mean over all."
-    return _cell_table(design, names, header, rows, caption)
+    return _cell_table(results, header, rows, caption)
 
 
-def _mean_table(design: Design, effects: Effects, limits: str, names: Names) -> Table:
+def _mean_table(results: Results) -> Table:
     rows = []
-    for mean in effects.means:
+    for mean in results.effects.means:
         figures = [mean.observed, mean.estimate, mean.low, mean.high]
         observed, value, low, high = measured(figures, 2 * mean.se)
         rows.append(
             (mean.cell, [f"{mean.n:,}", observed, f"{value} [{low}, {high}]", degrees(mean.df)])
         )
-    caption = f"Estimated means, with 95% {limits} intervals."
-    return _cell_table(design, names, ["n", "Observed", "Estimate", "df"], rows, caption)
+    caption = f"Estimated means, with 95% {results.limits} intervals."
+    return _cell_table(results, ["n", "Observed", "Estimate", "df"], rows, caption)
 
 
-def _cell_plot(design: Design, effects: Effects, limits: str, names: Names, label: str) -> Plot:
+def _cell_plot(results: Results) -> Plot:
+    design, effects, named = results.design, results.effects, results.named
     cells = shown_cells(design, effects)
     factors = list(cells[0].cell)
     across, series = (factors[:-1], factors[-1:]) if len(factors) > 1 else (factors, [])
+    crosses = any(abs(c.observed - c.value) > 0.02 * (c.high - c.low) for c in cells)
     points = [
         Point(
-            ", ".join(names.get(cell[name], cell[name]) for name in across),
-            "".join(
-                f"{names.get(name, name)} = {names.get(cell[name], cell[name])}" for name in series
-            ),
+            ", ".join(named(cell[name]) for name in across),
+            "".join(level_name(name, cell[name], results.names) for name in series),
             *figures,
+            observed if crosses else math.nan,
         )
-        for cell, *figures in cells
+        for cell, *figures, observed in cells
     ]
     kind = "rates" if effects.rates else "means"
-    caption = f"The model's {kind}, with 95% {limits} intervals. Crosses are the observed {kind}."
-    if math.isnan(cells[0].observed):
+    caption = f"The model's {kind}, with 95% {results.limits} intervals."
+    if effects.rates and math.isnan(cells[0].observed):
         caption = "The observed rates, with 95% intervals that take the participant as the unit."
-    axis, title = ", ".join(names.get(name, name) for name in across), quantity(design, names)
-    draw = partial(draw_points, points, axis, title[0].upper() + title[1:], bool(effects.rates))
-    return Plot(f"{label}_{kind}", caption, draw)
+    caption += f" Crosses are the observed {kind}." * crosses
+    titles = ", ".join(map(named, across)), quantity(design, results.names)
+    axis, title = (text[:1].upper() + text[1:] for text in titles)
+    are_rates = bool(effects.rates) or (
+        results.chance == 0.5 and all(0 <= c.low <= c.high <= 1 for c in cells)
+    )
+    draw = partial(draw_points, points, axis, title, are_rates, chance=results.chance)
+    return Plot(f"{results.label}_{kind}", caption, draw)
 
 
-def _contrast_table(
-    family: Family, contrasts: Sequence[Contrast], limits: str, names: Names
-) -> Table:
-    def named(*words: str) -> list[str]:
-        return [names.get(word, word) for word in words]
-
-    tested = any(not math.isnan(contrast.p) for contrast in contrasts)
-    rows = [
-        [
-            "{}: {} vs {}".format(*named(c.factor, c.level, c.versus)),
-            ", ".join(" = ".join(named(*item)) for item in c.within.items()) or "all",
-            _size(family, c),
-            *[apa.p_cell(c.p), apa.p_cell(c.p_holm)] * tested,
+def _contrast_table(results: Results) -> Table:
+    contrasts, named = results.effects.contrasts, results.named
+    one_factor = len({c.factor for c in contrasts}) == 1
+    columns = {
+        "Contrast": [
+            f"{named(c.factor)}: " * (not one_factor) + f"{named(c.level)} vs {named(c.versus)}"
+            for c in contrasts
         ]
-        for c in contrasts
-    ]
-    header = ["Contrast", "Within", _SIZE_NAMES[family.link_name], *["p", "Holm p"] * tested]
-    caption = f"Pairwise contrasts, with unadjusted 95% {limits} intervals."
-    if tested and len(contrasts) > 1:
-        caption += f" Holm's correction allows for all {len(contrasts)} tests."
-    return Table(header, rows, caption, label_columns=2)
+    }
+    if any(c.within for c in contrasts):
+        columns["Within"] = [cell_name(c.within, results.names) or "all" for c in contrasts]
+    n_labels = len(columns)
+    columns[_SIZE_NAMES[results.family.link_name]] = [_size(results.family, c) for c in contrasts]
+    caption = f"Pairwise contrasts, with unadjusted 95% {results.limits} intervals."
+    if any(not math.isnan(c.p) for c in contrasts):
+        columns["p"] = [apa.p_cell(c.p) for c in contrasts]
+        if len(contrasts) > 1:
+            columns["Holm p"] = [apa.p_cell(c.p_holm) for c in contrasts]
+            caption += f" Holm's correction allows for all {len(contrasts)} tests."
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption, n_labels)

@@ -28,7 +28,12 @@ class Point(NamedTuple):
 
 
 def draw_points(
-    points: Sequence[Point], across: str, quantity: str, are_rates: bool, figure: "Figure"
+    points: Sequence[Point],
+    across: str,
+    quantity: str,
+    are_rates: bool,
+    figure: "Figure",
+    chance: float | None = None,
 ) -> None:
     axes = figure.subplots()
     positions = list(dict.fromkeys(point.position for point in points))
@@ -43,8 +48,9 @@ def draw_points(
         axes.vlines(x, low, high, colour)
         handles += axes.plot(x, value, marker, color=colour, clip_on=False)
         axes.plot(x, observed, "x", color="black", markersize=4, markeredgewidth=0.8, clip_on=False)
+    if (line := 0.5 if are_rates else chance) is not None:
+        axes.axhline(line, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
     if are_rates:
-        axes.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
         axes.set_ylim(0, 1)
     crowded = max(map(len, positions)) * len(positions) > _UPRIGHT_LABEL_CHARACTERS
     axes.set_xticks(range(len(positions)), positions, rotation=90 * crowded)

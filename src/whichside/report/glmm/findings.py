@@ -16,6 +16,7 @@ from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
 from whichside.modelling.multiplicity import holm
 from whichside.report import apa
 from whichside.report.document import Finding
+from whichside.tables.spellings import FLAGS
 from whichside.wording import listed, shortlist
 
 type Names = Mapping[str, str]
@@ -99,20 +100,23 @@ def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
         value, low, high = map(apa.bounded, figures)
         if design.coding.continuous:
             value, low, high = measured(figures, (figures[2] - figures[1]) / 2)
-        where = f" for {_cell_name(cell, names)}" if cell else ""
+        where = f" for {cell_name(cell, names)}" if cell else ""
         parts.append(f"{value} ({'95% interval ' * (not at)}{low} to {high}){where}")
     told = f"ranged from {' to '.join(parts)}" if extremes else f"was {listed(parts)}"
     is_typical = design.random and effects.rates and not math.isnan(cells[0].observed)
     return f"The {quantity(design, names)}{' in a typical group' if is_typical else ''} {told}."
 
 
-def _cell_name(cell: Mapping[str, str], names: Names) -> str:
-    """A number says nothing without its factor's name."""
-    words = [
-        names.get(level) or (level if level[:1].isalpha() else f"{names.get(name, name)} {level}")
-        for name, level in cell.items()
-    ]
-    return "/".join(words)
+def level_name(name: str, level: str, names: Names) -> str:
+    """A number or a letter says nothing without its factor's name."""
+    speaks = level[:1].isalpha() and len(level) > 1 and level.lower() not in FLAGS
+    return names.get(level) or (level if speaks else f"{names.get(name, name)} {level}")
+
+
+def cell_name(cell: Mapping[str, str], names: Names) -> str:
+    """Say "gaze in true belief"."""
+    words = [level_name(name, level, names) for name, level in cell.items()]
+    return " in ".join(reversed(words))
 
 
 def _effect(test: TermTest, names: Names) -> str:
@@ -178,7 +182,7 @@ def _chance_sentence(fit: MixedFit, names: Names) -> str:
     for mean, p in zip(means, holm(np.array([mean.p for mean in means])), strict=True):
         side = "above" if mean.estimate > fit.chance else "below"
         verdict = f"reliably {side} it" if p < ALPHA else "not reliably different"
-        where = f"for {_cell_name(mean.cell, names)} " if mean.cell else ""
+        where = f"for {cell_name(mean.cell, names)} " if mean.cell else ""
         verdicts.setdefault(verdict, []).append(f"{where}({apa.p_value(p)})")
     told = listed([f"{verdict} {shortlist(cells)}" for verdict, cells in verdicts.items()])
     return f"Chance is {fit.chance:g}, and the mean was {told}."

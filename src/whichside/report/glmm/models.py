@@ -10,7 +10,7 @@ from whichside.modelling.glmm.compare import ComparedModel
 from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Folded, Plot, Section, Table, Verbatim
-from whichside.report.glmm.effects import data_sentence, effect_blocks, sd_table
+from whichside.report.glmm.effects import Results, data_sentence, effect_blocks, sd_table
 from whichside.report.glmm.figures import draw_modes, draw_residuals
 from whichside.report.glmm.findings import Names, findings, statistic
 from whichside.report.glmm.methods import bootstrap_sentence, citations, methods
@@ -32,7 +32,8 @@ def model_section(
         details.append(Verbatim(lme4_summary(fit)))
     if tested := fit.converged or fit.method.name == "participant":
         limits = "bootstrap" if fit.bootstrap else _LIMITS[fit.method.name]
-        shown, rest = effect_blocks(fit.design, fit.family, fit.effects, limits, names, label)
+        results = Results(fit.design, fit.family, fit.effects, limits, label, names, fit.chance)
+        shown, rest = effect_blocks(results)
         details += [*_test_blocks(fit), *rest, *_checks(fit, label, list_modes)]
     details += _comparison_blocks(fit)
     found = findings(fit, names) if tested else []

@@ -21,7 +21,8 @@ from whichside.modelling.glmm.specification.formula import Term
 from whichside.modelling.glmm.specification.matrix import term_columns
 
 _ZERO = 1e-8
-_AMPLE_TRIALS = 200  # with more, some pattern of responses is always significant by Wald's test
+# With more than these, some pattern of responses is always significant.
+_AMPLE_TRIALS, _AMPLE_PARTICIPANTS = 200, 10  # for Wald's test; by participant, a coefficient
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def term_tests(design: Design, family: Family, method: Method) -> list[TermTest]
     tests = []
     for term, weights in hypotheses(design).items():
         found = method.joint(weights) if len(weights) else JointTest()
-        doubtful = len(weights) and not found.p < ALPHA and not family.continuous
+        is_ample = _AMPLE_PARTICIPANTS * len(weights) <= found.df2 / found.df1 < math.inf
+        doubtful = len(weights) and not (found.p < ALPHA or is_ample or family.continuous)
         reachable = not doubtful or _could_be_significant(design, family, method, weights)
         name, labels = ":".join(node.text for node in term), [node.label for node in term]
         tests.append(TermTest(name, labels, len(weights), *found, reachable))
