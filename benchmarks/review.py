@@ -1,6 +1,6 @@
 """Time coder mode in headless Chromium, and `whichside agreement`.
 
-    python benchmarks/review.py [--clips 10000] [--answers 20] [--pause-s 0.7]
+    python benchmarks/review.py [--clips 10000] [--answers 20] [--pause-s 3]
 
 The study's clips are links to one synthetic trial of 5 s, each with a window of its own so that it
 counts as another clip. All share one track, since tracking is not what is timed.
@@ -148,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=10_000)
     parser.add_argument("--answers", type=int, default=20)
-    parser.add_argument("--pause-s", type=float, default=0.7)
+    parser.add_argument("--pause-s", type=float, default=3.0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as root, sync_playwright() as playwright:
         study = build_study(Path(root), options.clips)

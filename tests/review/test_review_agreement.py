@@ -282,7 +282,8 @@ def switching(late_ms=0):
 def test_a_file_of_timelines_is_compared_frame_by_frame(tracked_study, tmp_path):
     slots = [f'<TIME_SLOT TIME_SLOT_ID="t{ms}" TIME_VALUE="{ms}"/>' for ms in (0, 500, 3000)]
     spans = [
-        f'<ANNOTATION><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="t{start}" TIME_SLOT_REF2="t{end}">'
+        f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{label}" '
+        f'TIME_SLOT_REF1="t{start}" TIME_SLOT_REF2="t{end}">'
         f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"
         for start, end, label in ((0, 500, "centre"), (500, 3000, "left"))
     ]

@@ -11,6 +11,7 @@ from whichside.looks.timeline import Span, Timeline
 from whichside.modelling.first_looks import Audit, Pair, Said, audit_of, compare_looks
 from whichside.modelling.timelines import CodedTwice, TimelineAgreement, compare_timelines
 from whichside.scoring.verdicts import (
+    UNUSABLE,
     Answer,
     HumanCode,
     by_segment,
@@ -112,7 +113,10 @@ def _by_coder(
         if answer.timeline is None:
             looks[coder][segment] = answer
             continue
-        looks[coder].setdefault(segment, implied_look(answer.timeline, clip))
+        is_unclear = answer.look == UNUSABLE  # a file's spans may be a verdict on the whole clip
+        looks[coder].setdefault(
+            segment, answer if is_unclear else implied_look(answer.timeline, clip)
+        )
         timelines[coder][segment] = answer.timeline
         if machines := clip.trial.machine.timeline:
             timelines[MACHINE][segment] = machines
