@@ -171,8 +171,10 @@ def test_time_courses_have_their_own_audit_share_and_adjudication(tmp_path):
     tracks = {f"P_{n}.mp4": planted_track([(500, 24 * (n % 2) - 12)]) for n in range(20)}
     first, second = (timeline("centre", onset_ms, LEFT) for onset_ms in (500, 900))
     with Study.open(plant_tracks(tmp_path, tracks)) as study:
-        answer_all(study, Answer(LEFT), "Anna", Queue.ALL)
-        assert len(waiting(study, "Anna", Queue.DOUBTFUL, False, "timeline")) == 2
+        audited = waiting(study, "Anna", Queue.DOUBTFUL, False, "timeline")
+        assert len(audited) == 2
+        give(study.folder, "Anna", {f"P_{n}.mp4": Answer([LEFT, RIGHT][n % 2]) for n in range(20)})
+        assert waiting(study, "Anna", Queue.DOUBTFUL, False, "timeline") == audited
         change_sampling(study, double_coding=True)
         answer_all(study, Answer(timeline=first), "Anna", Queue.DOUBTFUL, False, "timeline")
         answer_all(study, Answer(timeline=second), "Ben", Queue.SECOND, False, "timeline")
