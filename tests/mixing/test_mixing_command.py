@@ -9,10 +9,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.calibration import mixing as calibration
 from benchmarks.mixing_studies import ALPHA, CELLS, study
-from whichside.modelling import fit_mixing
-from whichside.modelling.mixing import analyse_mixing, analysis, sampling
+from whichside.api.mixing import fit_mixing
+from whichside.modelling.mixing import analyse_mixing, analysis, sampling, sensitivity
 from whichside.modelling.mixing.fit import fit_counts
+from whichside.report.document import Finding, Folded, Plot, Table
 from whichside.report.mixing.results import mixing_section
 from whichside.report.plain import as_text
 
@@ -24,7 +26,7 @@ def prose(text):
 @pytest.fixture
 def run(whichside, tmp_path, monkeypatch):
     """Skips the refits under other priors, which the tests of the paper's set cover."""
-    monkeypatch.setattr(analysis, "PROBED_SDS", ())
+    monkeypatch.setattr(sensitivity, "PROBED_PRIORS", ())
 
     def on(data, *options):
         data.to_csv(tmp_path / "responses.csv", index=False)
@@ -39,18 +41,55 @@ def paper_set(sample):
 
 
 def test_the_default_answers_the_three_questions_without_overclaiming(paper_set):
-    section = mixing_section(paper_set)
+    section = mixing_section(paper_set, full=True)
     text = prose(as_text(section))
-    assert "not the authors' data" in text
-    assert "Model 4, Model 2 and Model 1 cannot be told apart" in text
+    assert "not the authors' data" in paper_set.notice
+    assert "Model 4, Model 2, Model 3 and Model 1 cannot be told apart" in text
     assert "two systems and one system cannot be told apart" in text
     assert "Alternative hypothesis and the Registrations hypothesis cannot be told apart" in text
     assert "The two kinds of model cannot be told apart" in text
     assert text.index("17 of 42") < text.index("Which model?") < text.index("alpha[gaze:FB]")
     assert "only if it holds under each prior" in text
+    assert "Cauchy(0, 4)" in section.methods
+    assert list(map(type, section.blocks)) == [Finding, Finding, Finding, Plot, Table, Folded]
+    assert "gaze, false belief" in as_text(mixing_section(paper_set, {"FB": "false belief"}))
+
+
+def test_a_clearly_better_model_gives_the_estimates(sample):
+    text = prose(as_text(mixing_section(analyse_mixing(sample, alpha_sd=2.5, draws=400))))
     assert "from Model 4, because it predicts clearly better than Model 3" in text
     assert "--model 4 --ties two_system --ties one_system" in text
-    assert "SD 2.5" in section.methods
+
+
+def test_rates_near_the_ceiling_are_covered():
+    truth, held = calibration.TRUTHS[0], []
+    for seed in range(5):
+        fit = fit_mixing(calibration.simulate(truth, np.random.default_rng(seed)), 3, draws=400)
+        rates = fit.by_cell("population_rate").assign(true=calibration.true_rates(truth)).dropna()
+        held += list(rates["true"].between(rates["q2.5"], rates["q97.5"]))
+    assert len(held) >= 32
+    assert np.mean(held) >= 0.9
+
+
+def test_a_model_that_misses_the_rates_shows_no_estimate(run):
+    data = study(np.random.default_rng(0), 30, [3, -3], 1.0, cells=[CELLS[0], CELLS[4]])
+    text = prose(run(data, "--ties", "one_system", "--draws", 300).stdout)
+    assert "misses the observed rate (gaze:TB and choice:TB), so its estimates are withheld" in text
+    assert "alpha[" not in text
+    assert "Population rate" not in text
+    result = run(data, "--ties", "one_system", "--draws", 300, "--json").json
+    assert result["featured"] is None
+    means = {row["name"]: row["mean"] for row in result["models"][0]["parameters"]}
+    assert means["population_rate[gaze:TB]"] is None
+    assert all(cell["low"] <= cell["rate"] <= cell["high"] for cell in result["observed"])
+
+
+def test_a_labs_own_columns_give_the_same_fit(run, sample):
+    gaze = sample[sample["measure"] == "gaze"].drop(columns="measure")
+    theirs = sample.rename(columns={"participant": "child"}).replace({"on_target": {1: "hit"}})
+    options = ["--column", "child=participant", "--value", "on_target:hit=1"]
+    result = run(theirs, *options, "--where", "measure=gaze", "--model", 3, "--json").json
+    assert result["models"][0]["looic"] == fit_mixing(gaze).looic
 
 
 def test_the_default_set_as_data(paper_set):
@@ -62,7 +101,8 @@ def test_the_default_set_as_data(paper_set):
     assert [answer["preferred"] for answer in result["questions"].values()] == [None] * 3
     assert len(result["with_logistic"]["ranks"]) == 6
     narrow, _, wide = result["sensitivity"]
-    assert wide["latent"]["choice:FB"] < 0.01 < 0.05 < narrow["latent"]["choice:FB"]
+    assert (narrow["alpha_sd"], wide["alpha_sd"]) == (2.5, 100)
+    assert wide["latent"]["choice:FB"] < 0.001 < 0.02 < narrow["latent"]["choice:FB"]
 
 
 def test_json_gives_the_fit_that_python_gives(run, sample):
@@ -91,7 +131,7 @@ def test_the_paper_preset_ranks_by_dic_and_says_when_that_misleads(run, sample):
 def test_a_model_that_misfits_is_called_out(run):
     rng = np.random.default_rng(2)
     data = study(rng, 60, beta=0.2, theta=rng.normal(0, 2, 60))
-    text = prose(run(data, "--model", 1, "--draws", 400).stdout)
+    text = prose(run(data, "--model", 1, "--draws", 400, "--alpha-sd", 10).stdout)
     assert "varies more in each person's share of responses on target than Model 1 expects" in text
 
 
@@ -112,6 +152,7 @@ def hurried(monkeypatch):
     """Put first an attempt whose steps are far too long."""
     careless = sampling.Effort(warm_up=30, thin=1, target_accept=0.05)
     monkeypatch.setattr(sampling, "ATTEMPTS", (careless, *sampling.ATTEMPTS))
+    monkeypatch.setattr(sampling, "STEEP_ACCEPT", 0)
     return careless
 
 
@@ -136,15 +177,15 @@ def test_a_fit_that_still_fails_gives_no_ranking(hurried, monkeypatch, run, samp
 
 
 def test_a_failed_model_3_is_not_said_to_predict_worse(monkeypatch, sample):
-    def failing_model_3(counts, model, draws, seed):
+    def failing_model_3(counts, model, draws, seed, threads):
         fit = fit_counts(counts, model, 400, seed)
         return replace(fit, chains=replace(fit.chains, max_rhat=2)) if model.number == 3 else fit
 
-    monkeypatch.setattr(analysis, "PROBED_SDS", ())
+    monkeypatch.setattr(sensitivity, "PROBED_PRIORS", ())
     monkeypatch.setattr(analysis, "fit_counts", failing_model_3)
     one_task = sample[sample["task"] == "FB"]
     text = prose(as_text(mixing_section(analyse_mixing(one_task))))
-    assert "Within mixing Model 3, no ranking is given" in text
+    assert "(two systems), no ranking is given" in text
     assert "predicts these data better" not in text
 
 

@@ -79,7 +79,7 @@ def test_participants_and_cells_without_responses():
     data.loc[data["participant"] == "P0003", "on_target"] = np.nan
     data.loc[(data["task"] == "CL") & (data["measure"] == "gaze"), "on_target"] = np.nan
 
-    fit = fit_mixing(data, 3, draws=400)
+    fit = fit_mixing(data, 3, alpha_sd=2.5, draws=250)
 
     assert fit.converged
     assert fit.counts.empty_cells == ("gaze:CL",)

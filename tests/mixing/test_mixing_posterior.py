@@ -12,10 +12,11 @@ from scipy.special import expit, log_expit, logsumexp, softmax
 from benchmarks.mixing_studies import ALPHA, CELLS, study
 from whichside.modelling import fit_glmm, fit_mixing
 from whichside.modelling.glmm.heldout import held_out_log_likelihood
-from whichside.modelling.mixing import MixingAnalysis, compare_mixing
+from whichside.modelling.mixing import MixingAnalysis, compare_mixing, kernel
 from whichside.modelling.mixing.counts import count_responses
 from whichside.modelling.mixing.density import density_of
 from whichside.modelling.mixing.models import Model
+from whichside.modelling.mixing.peaks import Peaks
 from whichside.modelling.mixing.quadrature import Rule
 from whichside.modelling.mixing.sampling import sample as sample_chains
 from whichside.report.mixing.results import mixing_section
@@ -49,7 +50,7 @@ def test_posterior_matches_weighted_draws_from_the_prior(model, hierarchical):
     joint = each.sum(axis=1)
     weight = softmax(joint)
 
-    fit = fit_mixing(data, model, precision_prior=(3, 5) if hierarchical else None)
+    fit = fit_mixing(data, model, alpha_sd=2.5, precision_prior=(3, 5) if hierarchical else None)
 
     assert fit.converged
     expected = {
@@ -73,6 +74,24 @@ def test_posterior_matches_weighted_draws_from_the_prior(model, hierarchical):
     assert fit.mean_deviance == pytest.approx(-2 * weight @ joint, abs=0.3)
 
 
+def test_the_default_prior_reaches_a_unanimous_cell():
+    hits = np.zeros((24, 1), int)
+    alpha, theta = np.meshgrid(np.sinh(np.linspace(-7, 7, 281)), np.linspace(-5, 5, 41))
+    edges = np.linspace(0, 1, 301) ** 3
+    beta = (edges[1:] + edges[:-1]) / 2
+    rate = expit(alpha[..., None] * beta + theta[..., None] * (1 - beta)) @ np.diff(edges)
+    prior = np.exp(-((alpha / 100) ** 2 + theta**2) / 2) / (1 + (alpha / 4) ** 2)
+    weights = prior * np.hypot(1, alpha) * (1 - rate) ** 24  # the middle term is the grid's step
+
+    fit = fit_mixing(table(hits, 1), 3)
+
+    found = fit.by_cell("population_rate").iloc[0]
+    assert fit.converged
+    assert weights[rate < found["q50"]].sum() / weights.sum() == pytest.approx(0.5, abs=0.04)
+    assert found["q2.5"] < 0.01 < found["mean"] < 0.06
+    assert fit_mixing(table(hits, 1), 3, alpha_sd=2.5).missed_cells == ("gaze:TB",)
+
+
 def test_two_separate_modes_get_their_right_shares():
     # With one cell, alpha and theta can change places. Only their priors tell them apart.
     rng = np.random.default_rng(2)
@@ -87,7 +106,7 @@ def test_two_separate_modes_get_their_right_shares():
     mass = softmax(log_posterior)
     assert mass[np.abs(theta - alpha) < 0.5].sum() < 1e-4  # no chain would cross unaided
 
-    fit = fit_mixing(table(hits, trials), 3)
+    fit = fit_mixing(table(hits, trials), 3, alpha_sd=2.5)
 
     assert fit.converged
     swapped = (fit.draws["theta"] > fit.draws["alpha"][..., 0]).mean()
@@ -96,10 +115,10 @@ def test_two_separate_modes_get_their_right_shares():
     assert fit.chains.lesser_peak == pytest.approx(min(swapped, 1 - swapped), abs=0.01)
     # The posterior means lie in the valley, where DIC's penalty turns into a reward.
     assert fit.p_dic < 0
-    fits = [fit, fit_mixing(table(hits, trials), 1)]
+    fits = [fit, fit_mixing(table(hits, trials), 1, alpha_sd=2.5)]
     assert list(compare_mixing(fits, "dic").unranked) == ["Model 3"]
     assert compare_mixing(fits).preferred == "Model 3"
-    analysis = MixingAnalysis(fits, "looic", {}, {}, fit, None, [], None, is_reconstruction=False)
+    analysis = MixingAnalysis(fits, "looic", {}, {}, fit, None, [], None)
     assert "Model 3 explains these data in two ways" in as_text(mixing_section(analysis))
 
 
@@ -112,10 +131,19 @@ def test_two_separate_modes_get_their_right_shares():
 def test_gradient_is_the_slope_of_the_density(number, ties, precision_prior, seed):
     rng = np.random.default_rng(seed)
     counts = count_responses(study(rng, 8, trials=3))
-    density = density_of(counts, Model(number, ties, 10.0, precision_prior))
-    function, x = density.function(), rng.normal(size=density.n_coordinates)
-    slopes = [(function(x + h)[0] - function(x - h)[0]) / 2e-5 for h in 1e-5 * np.eye(len(x))]
-    assert function(x)[1] == pytest.approx(slopes, abs=1e-4)
+    density = density_of(counts, Model(number, ties, 10.0, precision_prior, [None, 4][seed % 2]))
+    size = density.n_coordinates
+    two = Peaks(
+        rng.normal(size=(2, size)), rng.normal(0, 0.2, (2, size, size)), rng.normal(size=size + 2)
+    )
+    data, z = two.packed(density), rng.normal(size=size + 1)
+    gradient, unused = np.empty((2, len(z)))
+    kernel.folded_density(data, z, gradient)
+    above, below = (
+        np.array([kernel.folded_density(data, z + h, unused) for h in step * np.eye(len(z))])
+        for step in (1e-5, -1e-5)
+    )
+    assert gradient == pytest.approx((above - below) / 2e-5, abs=1e-4)
 
 
 def test_quadrature_holds_with_many_trials():
@@ -149,7 +177,8 @@ def test_an_influential_participant_is_really_left_out():
     fit = fit_mixing(data, 1)
 
     others = fit_mixing(data[data["participant"] != "P005"], 1, seed=5)
-    rate = others.draws["population_rate"]
+    alpha, beta, theta = (others.draws[name] for name in ("alpha", "beta", "theta"))
+    rate = expit(beta[..., None] * alpha + ((1 - beta) * theta)[..., None])
     expected = np.log(np.mean((1 - rate[..., 0]) ** 12 * rate[..., 1] ** 12))
     assert fit.converged
     assert fit.held_out.refits == 1

@@ -1,17 +1,26 @@
 """`whichside stats mixing`."""
 
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from whichside.cli._compiling import explaining_compilation
-from whichside.cli._options import DEFAULT_SEED, Data, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step, note, print_json, progress_bar, show, write_figures
-
-if TYPE_CHECKING:
-    from whichside.modelling.mixing import MixingFit
+from whichside.cli._options import (
+    Column,
+    Data,
+    Figures,
+    Jobs,
+    Json,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Value,
+    Where,
+)
+from whichside.cli._output import next_step, note, present, progress_bar
+from whichside.defaults import SEED
+from whichside.files import check_free
 
 
 def command(
@@ -42,7 +51,10 @@ def command(
     ] = "default",
     alpha_sd: Annotated[
         float | None,
-        typer.Option(metavar="SD", help="Prior SD of alpha.  [default: 2.5; paper: 100]"),
+        typer.Option(
+            metavar="SD",
+            help="A normal prior for alpha, with this SD.  [default: a Cauchy prior; paper: 100]",
+        ),
     ] = None,
     hierarchical: Annotated[
         bool, typer.Option("--hierarchical", help="Put a gamma prior on the precision of theta.")
@@ -56,15 +68,21 @@ def command(
     draws: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Draws to keep of each chain.  [default: 1000; paper: 2500]"
+            metavar="N",
+            help="Draws to keep of each chain.  "
+            "[default: 1000, or 400 past 300 participants; paper: 2500]",
         ),
     ] = None,
     save_draws: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="Save each fit's draws here, as netCDF for ArviZ."),
     ] = None,
+    columns: Column = None,
+    values: Value = None,
+    where: Where = None,
     figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
+    overwrite: Overwrite = False,
+    seed: Seed = SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -74,18 +92,16 @@ def command(
     Without --model or --ties it fits the set of Lages & Scheel (2016) and asks: which model, one
     system or two, and Registrations or Alternative?
     """
-    from whichside.cli._data import responses_from
-    from whichside.modelling.responses import COLUMNS
+    if save_draws:
+        check_free(save_draws.glob("model[1-4]_*.nc"), overwrite=overwrite)
 
-    responses = responses_from(data, COLUMNS, ["trial"])
-
-    from whichside.modelling.mixing import analyse_mixing
+    from whichside.api import mixing
     from whichside.parallel import Workers
-    from whichside.report.mixing.results import mixing_section
+    from whichside.report.mixing.results import mixing_section, withheld
 
     with explaining_compilation(), progress_bar("Fitting") as progress:
-        analysis = analyse_mixing(
-            responses,
+        analysis = mixing.analyse_mixing(
+            data,
             model or (),
             ties or (),
             preset=preset,
@@ -95,32 +111,22 @@ def command(
             draws=draws,
             seed=seed,
             workers=Workers(jobs, scheduler, progress),
+            columns=columns,
+            values=values,
+            where=where,
         )
-    if as_json:
-        print_json(analysis.to_dict())
-        for fit in analysis.fits:
-            if not fit.converged:
-                note(f"{fit.model.label} failed its checks: {'; '.join(fit.problems)}.")
-        if figures:
-            write_figures(mixing_section(analysis), figures)
-    else:
-        show(mixing_section(analysis), figures)
+    present(
+        lambda: mixing_section(analysis, full=True),
+        lambda: {**analysis.to_dict(), "messages": withheld(analysis)},
+        analysis.notice,
+        figures,
+        as_json,
+        overwrite,
+    )
     if save_draws:
-        _save_draws(analysis.fits, save_draws)
+        paths = mixing.save_draws(analysis.fits, save_draws, overwrite=overwrite)
+        note(f"Draws saved in {save_draws}: {', '.join(path.name for path in paths)}")
     if data.is_dir():
         next_step("report", data)
-    else:
+    elif not (columns or values or where):
         next_step("stats", "power", data, why="to plan another study")
-
-
-def _save_draws(fits: "list[MixingFit]", folder: Path) -> None:
-    from whichside.tables.writing import replacing
-
-    names: list[str] = []
-    for fit in fits:
-        ties = fit.model.ties
-        ties = ties if re.fullmatch(r"\w+", ties) else f"ties{len(names) + 1}"
-        names.append(f"model{fit.model.number}_{ties}.nc")
-        with replacing(folder / names[-1]) as scratch:
-            fit.to_arviz().to_netcdf(scratch, engine="h5netcdf")
-    note(f"Draws saved in {folder}: {', '.join(names)}")

@@ -28,7 +28,7 @@ class HeldOut:
     problems: list[str]
 
 
-def hold_out(chains: Chains, log_likelihood: Floats, seed: int) -> HeldOut:
+def hold_out(chains: Chains, log_likelihood: Floats, seed: int, threads: int) -> HeldOut:
     """Use Pareto-smoothed importance sampling, and really refit where that is unreliable."""
     density = chains.density
     fitted = logsumexp(log_likelihood, axis=0) - math.log(len(log_likelihood))
@@ -42,7 +42,7 @@ def hold_out(chains: Chains, log_likelihood: Floats, seed: int) -> HeldOut:
     refits = 0
     if len(unreliable) <= MAX_REFITS and not chains.problems:
         for pattern in unreliable.tolist():
-            refit = sample(density.without(pattern), chains.values.shape[1], seed)
+            refit = sample(density.without(pattern), chains.values.shape[1], seed, threads)
             if refit.problems:
                 break
             held_out = density.log_likelihood(refit.flat)[:, pattern]

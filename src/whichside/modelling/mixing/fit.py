@@ -2,28 +2,31 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.errors import ModelError
 from whichside.modelling.mixing.counts import Counts, Floats, count_responses, split_cell
 from whichside.modelling.mixing.criteria import HeldOut, dic_penalty, hold_out
 from whichside.modelling.mixing.density import density_of
 from whichside.modelling.mixing.models import PAPER_MODEL, PRESETS, Model, specify
-from whichside.modelling.mixing.participants import draw_own, weigh_draws
+from whichside.modelling.mixing.participants import Own, draw_own, predicted_rates, weigh_draws
 from whichside.modelling.mixing.sampling import Chains, sample
-from whichside.modelling.mixing.summary import population_draws, summarise
+from whichside.modelling.mixing.summary import QUANTILES, population_draws, summarise
 from whichside.modelling.mixing.ties import UNTIED
 from whichside.modelling.threads import one_thread
 
 if TYPE_CHECKING:
     from xarray import DataTree
 
-DEFAULT_SEED = 2016
 MIN_DRAWS, MAX_DRAWS = 250, 25_000  # a chain; fewer could not pass the checks
 MAX_PATTERN_DRAWS = 10_000_000  # draws a chain, times distinct patterns of responses: about 2 GB
+# With this many participants a draw is costly, and the posterior so nearly normal that fewer do.
+MANY_PARTICIPANTS, FEWER_DRAWS = 300, 400
 MIN_PEAK_SHARE = 0.025  # a smaller second peak lies outside the 95% intervals
 _BY_CELL = ("alpha", "p_alpha", "population_rate")
 
@@ -32,20 +35,47 @@ _BY_CELL = ("alpha", "p_alpha", "population_rate")
 class MixingFit:
     """One model's posterior. Unless it has `converged`, rank nothing by it; `problems` says why.
 
-    `parameters` is indexed by names such as "alpha[gaze:FB]", "theta" and "beta[P01]".
-    `predictions` gives each missing response's chance of having been on target.
+    `missed_cells` are those whose observed rates it does not reproduce. If there are any, it can
+    be ranked, but its estimates are not to be reported.
     """
 
     model: Model
     counts: Counts
     seed: int
-    parameters: pd.DataFrame
-    predictions: pd.DataFrame
     mean_deviance: float
     p_dic: float
     chains: Chains
     held_out: HeldOut
     draws: dict[str, Floats]  # of the population: (chain, draw) or (chain, draw, cell)
+    own: dict[str, Own]  # "beta" and "theta", where participants have their own
+    missed_cells: tuple[str, ...]
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        """Indexed by names such as "alpha[gaze:FB]", "theta" and "beta[P01]".
+
+        Under the default prior, a model that misses an observed rate has no population rates.
+        """
+        with one_thread():
+            rng = np.random.default_rng(self.seed)
+            table = summarise(self.counts, self.chains, self.draws, self.own, rng)
+        if self.missed_cells and self.model.cauchy_scale:
+            table.loc[table.index.str.startswith("population_rate"), ["mean", *QUANTILES]] = np.nan
+        return table
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Each missing response's chance of having been on target."""
+        counts, density = self.counts, self.chains.density
+        with one_thread():
+            rate = predicted_rates(density, self.chains.flat)
+        rate = rate[density.pattern_of][:, density.alpha_of_cell]
+        rows = [
+            (counts.participants[i], *split_cell(counts.cells[j]), counts.missing[i, j], rate[i, j])
+            for i, j in np.argwhere(counts.missing)
+        ]
+        columns = ["participant", "measure", "task", "missing", "p_on_target"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def problems(self) -> list[str]:
@@ -95,9 +125,14 @@ class MixingFit:
             "ties": model.ties,
             "label": model.label,
             "alpha_index": dict(zip(self.counts.cells, alpha_index, strict=True)),
-            "prior": {"alpha_sd": model.alpha_sd, "theta_precision": model.precision_prior},
+            "prior": {
+                "alpha_sd": model.alpha_sd,
+                "alpha_cauchy_scale": model.cauchy_scale,
+                "theta_precision": model.precision_prior,
+            },
             "converged": self.converged,
             "problems": self.problems,
+            "missed_cells": list(self.missed_cells),
             "dic": None if chains.problems else self.dic,
             "p_dic": self.p_dic,
             "mean_deviance": self.mean_deviance,
@@ -149,7 +184,7 @@ class MixingFit:
             dims=dims
             | {"responses": ["respondent"]}
             | {name: ["participant", "cell"] for name in ("hits", "trials")},
-            attrs={"/": {"model": self.model.label, "alpha_sd": self.model.alpha_sd}},
+            attrs={"/": {"model": self.model.label, "priors": self.model.priors}},
         )
 
     def __repr__(self) -> str:
@@ -169,15 +204,11 @@ def fit_mixing(
     hierarchical: bool = False,
     precision_prior: tuple[float, float] | None = None,
     draws: int | None = None,
-    seed: int = DEFAULT_SEED,
+    seed: int = SEED,
 ) -> MixingFit:
     """Fit one log-odds mixing model (Lages & Scheel, 2016) to a table of responses.
 
-    `data` has the columns participant, task, measure and on_target. `ties` is "two_system",
-    "one_system", "registrations", "alternative", or written like "gaze:FB=gaze:IG". The preset
-    "paper" gives alpha the published prior SD of 100, not 2.5. `hierarchical` puts a gamma prior
-    on theta's precision, whose shape and rate `precision_prior` sets. Each of four chains
-    keeps `draws`: 1,000 by default, or 2,500 under "paper".
+    `whichside.fit_mixing` explains the arguments, and also reads files and studies.
     """
     specified = specify(
         model,
@@ -187,41 +218,42 @@ def fit_mixing(
         hierarchical=hierarchical,
         precision_prior=precision_prior,
     )
-    draws = PRESETS[preset].draws if draws is None else draws
-    return fit_counts(count_responses(data), specified, draws, seed)
+    counts = count_responses(data)
+    return fit_counts(
+        counts, specified, usual_draws(preset, counts) if draws is None else draws, seed
+    )
 
 
-def fit_counts(counts: Counts, model: Model, draws: int, seed: int) -> MixingFit:
+def usual_draws(preset: str, counts: Counts) -> int:
+    many = preset == "default" and len(counts.participants) > MANY_PARTICIPANTS
+    return FEWER_DRAWS if many else PRESETS[preset].draws
+
+
+def fit_counts(counts: Counts, model: Model, draws: int, seed: int, threads: int = 1) -> MixingFit:
     density = density_of(counts, model)
     most = min(MAX_DRAWS, MAX_PATTERN_DRAWS // len(density.sizes))
     if not MIN_DRAWS <= draws <= most:
         raise ModelError(f"For these data, ask for {MIN_DRAWS} to {most:,} draws a chain.")
     with one_thread():
-        chains = sample(density, draws, seed)
+        chains = sample(density, draws, seed, threads)
         weighed = weigh_draws(density, chains.flat)
-        by_cell = weighed.predicted_rate[:, density.alpha_of_cell]
-        return MixingFit(
-            model,
-            counts,
-            seed,
-            parameters=summarise(counts, chains, weighed, np.random.default_rng(seed)),
-            predictions=_predictions(counts, by_cell[density.pattern_of]),
-            mean_deviance=weighed.mean_deviance,
-            p_dic=dic_penalty(chains, weighed),
-            chains=chains,
-            held_out=hold_out(chains, weighed.log_likelihood, seed),
-            draws=population_draws(chains, weighed.population_rate),
-        )
+        held_out = hold_out(chains, weighed.log_likelihood, seed, threads)
+    population, missed_cells = population_draws(counts, chains, weighed)
+    own = {"beta": weighed.beta, "theta": weighed.theta}
+    return MixingFit(
+        model,
+        counts,
+        seed,
+        mean_deviance=weighed.mean_deviance,
+        p_dic=dic_penalty(chains, weighed),
+        chains=chains,
+        held_out=held_out,
+        draws=population,
+        own={name: each for name, each in own.items() if name not in population},
+        missed_cells=missed_cells,
+    )
 
 
 def looic_of(elpd: pd.Series) -> tuple[float, float]:
     """Sum participants' log probabilities, or differences of them, to a LOOIC and its SE."""
     return -2 * float(elpd.sum()), 2 * math.sqrt(len(elpd)) * float(elpd.std())
-
-
-def _predictions(counts: Counts, rate: Floats) -> pd.DataFrame:
-    rows = [
-        (counts.participants[i], *split_cell(counts.cells[j]), counts.missing[i, j], rate[i, j])
-        for i, j in np.argwhere(counts.missing)
-    ]
-    return pd.DataFrame(rows, columns=["participant", "measure", "task", "missing", "p_on_target"])

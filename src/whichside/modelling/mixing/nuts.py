@@ -1,77 +1,71 @@
-"""Run nutpie's No-U-Turn sampler on a density that is a Python function."""
+"""Run nutpie's No-U-Turn sampler on the compiled density, by way of a PyMC model."""
 
-import ctypes
 from collections.abc import Callable
-from threading import get_ident
+from functools import cache
 from typing import Any
 
+import numba
 import numpy as np
 import nutpie
+import pymc as pm
+import pytensor.tensor as pt
 from numpy.typing import NDArray
-from nutpie.compiled_pyfunc import from_pyfunc
+from pytensor.graph import Op
+from pytensor.link.numba.dispatch import numba_funcify
 
-type Point = NDArray[np.float64]
-type LogDensity = Callable[[Point], tuple[float, Point]]  # with its gradient
+from whichside.modelling.mixing.counts import Floats
+from whichside.modelling.mixing.kernel import folded_density
 
 
-def run_nuts(
-    log_density: LogDensity,
-    size: int,
-    start: Callable[[int], Point],
-    *,
-    chains: int,
-    warm_up: int,
-    iterations: int,
-    **settings: Any,
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+class _LogDensity(Op):
+    """The packed data and a point give the log density and its gradient."""
+
+    __props__ = ()
+    itypes = (pt.dvector, pt.dvector)
+    otypes = (pt.dscalar, pt.dvector)
+
+    def perform(self, node: Any, inputs: Any, output_storage: Any) -> None:
+        data, z = map(np.array, inputs)
+        output_storage[1][0] = gradient = np.empty(len(z))
+        output_storage[0][0] = np.array(folded_density(data, z, gradient))
+
+    def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> list[Any]:
+        return [pt.zeros_like(inputs[0]), cotangents[0] * outputs[1]]
+
+
+@numba_funcify.register(_LogDensity)
+def _compile_log_density(op: _LogDensity, **_: Any) -> Callable[..., Any]:
+    # nutpie compiles its wrapper anew in every process. A C function is only called from that,
+    # where an ordinary one would be copied into it and optimised again.
+    vector = numba.float64[::1]
+    signature = numba.float64(vector, vector, vector)
+    density = numba.cfunc(signature, cache=True, error_model="numpy")(folded_density)
+
+    @numba.njit
+    def with_gradient(data: Floats, z: Floats) -> tuple[Floats, Floats]:
+        gradient = np.empty(len(z))
+        return np.array(density(data.copy(), z.copy(), gradient)), gradient
+
+    return with_gradient
+
+
+@cache
+def _compiled(width: int) -> Any:
+    """This takes seconds, so one model serves every density of up to `width` coordinates."""
+    with pm.Model(model=None) as model:
+        z = pm.Flat("z", shape=width)
+        pm.Potential("density", _LogDensity()(pm.Data("data", np.zeros(2)), z)[0])
+    return nutpie.compile_pymc_model(model)
+
+
+def run_nuts(data: Floats, width: int, **settings: Any) -> tuple[Floats, NDArray[np.bool_]]:
     """Return the points (chain, iteration, coordinate), and which iterations diverged.
 
-    `start` gives a first point from a seed. `settings` are those of `nutpie.sample`.
+    `settings` are those of `nutpie.sample`. Chains start within 1 of 0 in each coordinate.
     """
-    model = from_pyfunc(
-        size,
-        lambda: log_density,
-        lambda *_: _Recorder(warm_up + iterations),
-        [np.dtype(float)],
-        [(size,)],
-        ["x"],
-        make_initial_point_fn=start,
-    )
-    trace = nutpie.sample(
-        model,
-        draws=iterations,
-        tune=warm_up,
-        chains=chains,
-        cores=1,  # chains share Python's lock, so more threads only wait for it
-        progress_bar=False,
-        save_warmup=False,
-        blocking=True,
-        **settings,
-    )
-    points = trace["posterior"]["x"].values
-    if points.shape[:2] != (chains, iterations) or np.isnan(points).any():
+    model = _compiled(width).with_data(data=data)
+    trace = nutpie.sample(model, progress_bar=False, save_warmup=False, **settings)
+    points = trace["posterior"]["z"].values
+    if points.shape[:2] != (settings["chains"], settings["draws"]) or np.isnan(points).any():
         raise KeyboardInterrupt  # nutpie answers Ctrl-C by returning the draws so far
     return points, trace["sample_stats"]["diverging"].values
-
-
-class _Recorder:
-    """Names each of one chain's points, and holds Python's thread state from first to last.
-
-    nutpie's thread is not Python's, so that state would be built and torn down around every
-    gradient, which takes about as long as the gradient does. Nesting `PyGILState_Ensure` and
-    `PyGILState_Release`, of Python's stable C interface, prevents that. A chain that is cut short
-    leaves its state, a few kB, for Python to clear at exit.
-    """
-
-    def __init__(self, n_points: int) -> None:
-        self._left = n_points
-        self._thread: int | None = None
-        self._state = 0
-
-    def __call__(self, x: Point) -> dict[str, Point]:
-        if self._thread is None:
-            self._thread, self._state = get_ident(), ctypes.pythonapi.PyGILState_Ensure()
-        self._left -= 1
-        if self._left == 0 and self._thread == get_ident():
-            ctypes.pythonapi.PyGILState_Release(self._state)
-        return {"x": x}

@@ -7,7 +7,7 @@ import numpy as np
 
 from whichside.modelling.mixing.counts import Floats, Ints
 from whichside.modelling.mixing.density import Density
-from whichside.modelling.mixing.kernel import BETA, THETA, THETA_SD, Nodes, weigh
+from whichside.modelling.mixing.kernel import BETA, THETA, THETA_SD, pack, weigh
 
 # Steps of the even grid that participants' values are drawn from. At these sizes the grid widens
 # no posterior by as much as 1%.
@@ -39,41 +39,46 @@ class Weighed:
     theta: Own
     mean_deviance: float  # given the participants' own parameters, as DIC takes it
     population_rate: Floats  # (draw, alpha): the chance of a hit for a new participant
-    predicted_rate: Floats  # (pattern, alpha): the chance of a hit for this participant
 
 
 def weigh_draws(density: Density, values: Floats) -> Weighed:
     """Average over the nodes exactly, for each row of population parameters."""
-    nodes, patterns, n = density.rule.nodes, density.patterns, density.n_alphas
-    n_draws, n_patterns = len(values), patterns.shape[1]
-    powers = np.array([nodes.beta, nodes.z, nodes.beta**2, nodes.z**2])
-    log_likelihood, beta, theta = np.empty((3, n_draws, n_patterns))
+    data, nodes, n = pack(*density.parts), density.rule.nodes, density.n_alphas
+    n_draws, n_patterns, pooled = len(values), len(density.sizes), density.pooled
+    powers = np.vstack([nodes[:2], nodes[:2] ** 2])
+    log_likelihood, beta, theta = (np.empty((n_draws, n_patterns)) for _ in range(3))
     population_rate = np.empty((n_draws, n))
     beta_square, theta_square = np.zeros((2, n_patterns))
-    mean_chance, mean_log_chance = np.zeros((2, n_patterns, 2 * n))
-    size = max(1, BATCH_WEIGHTS // (len(nodes.z) * n_patterns))
+    mean_deviance = 0.0
+    size = max(1, BATCH_WEIGHTS // (nodes.shape[1] * n_patterns))
     for batch in (slice(start, start + size) for start in range(0, n_draws, size)):
-        weighed = zip(*(weigh(row, patterns, nodes) for row in values[batch]), strict=True)
+        weighed = zip(*(weigh(data, row) for row in values[batch]), strict=True)
         log_likelihood[batch], weights, chance, log_chance = map(np.array, weighed)
         moments, sd = powers @ weights, values[batch, THETA_SD]
         beta[batch] = values[batch, BETA, None] + moments[:, 0]
         theta[batch] = values[batch, THETA, None] + sd[:, None] * moments[:, 1]
         beta_square += moments[:, 2].sum(axis=0) / n_draws
         theta_square += sd**2 @ moments[:, 3] / n_draws
-        population_rate[batch] = np.exp(nodes.log_weight) @ chance[..., :n]
-        by_pattern = weights.reshape(-1, n_patterns).T
-        mean_chance += by_pattern @ chance.reshape(-1, 2 * n) / n_draws
-        mean_log_chance += by_pattern @ log_chance.reshape(-1, 2 * n) / n_draws
+        population_rate[batch] = chance[:, :n] @ np.exp(nodes[2])
+        expected = (weights.reshape(-1, n_patterns) @ pooled).reshape(len(weights), -1, 2 * n)
+        mean_deviance -= 2 * np.einsum("dkj,djk->", expected, log_chance) / n_draws
     # Of a shared parameter and a participant's own, one is always 0: squares have no cross term.
     shared_square = np.mean(values**2, axis=0)
     return Weighed(
         log_likelihood,
         Own(beta, beta_square + shared_square[BETA]),
         Own(theta, theta_square + shared_square[THETA]),
-        mean_deviance=-2 * float(np.vdot(density.pooled, mean_log_chance)),
-        population_rate=population_rate,
-        predicted_rate=mean_chance[:, :n],
+        float(mean_deviance),
+        population_rate,
     )
+
+
+def predicted_rates(density: Density, values: Floats) -> Floats:
+    """Return the chance of a hit for a participant with each pattern, under each alpha."""
+    data = pack(*density.parts)
+    weighed = (weigh(data, row) for row in values)
+    total = sum(chance[: density.n_alphas] @ weights for _, weights, chance, _ in weighed)
+    return np.transpose(total) / len(values)
 
 
 def draw_own(
@@ -85,30 +90,30 @@ def draw_own(
     grid, picks a step of it and then a point within that step.
     """
     grid, beta_step, z_step = _even_grid(density)
-    size = len(grid.z)
+    data, size = pack(*density.parts[:-1], grid), grid.shape[1]
     picks = np.empty((len(values), len(patterns)), np.int64)
     for at, row in enumerate(values):
         # Each pattern's weights sum to 1, so pattern p owns the running total from p to p + 1.
-        running = weigh(row, density.patterns, grid)[1].T.cumsum()
+        running = weigh(data, row)[1].T.cumsum()
         picks[at] = running.searchsorted(patterns + rng.random(len(patterns))) - patterns * size
     picks = picks.clip(0, size - 1)
-    beta = grid.beta[picks] + beta_step[picks] * rng.uniform(-0.5, 0.5, picks.shape)
-    z = grid.z[picks] + z_step * rng.uniform(-0.5, 0.5, picks.shape)
+    beta = grid[0, picks] + beta_step[picks] * rng.uniform(-0.5, 0.5, picks.shape)
+    z = grid[1, picks] + z_step * rng.uniform(-0.5, 0.5, picks.shape)
     return beta + values[:, [BETA]], z * values[:, [THETA_SD]] + values[:, [THETA]]
 
 
-def _even_grid(density: Density) -> tuple[Nodes, Floats, float]:
+def _even_grid(density: Density) -> tuple[Floats, Floats, float]:
     """Return the middles of the steps, each step's width in beta, and the width in z."""
     rule = density.rule
     beta, width, z, z_step = np.zeros(1), np.zeros(1), np.zeros(1), 0.0
     if rule.beta_order:
         steps = max(MIN_BETA_STEPS, 3 * rule.beta_order)
-        edges = np.linspace(0, 1, steps + 1) ** (2 if rule.crowded else 1)
+        edges = np.linspace(0, 1, steps + 1) ** rule.crowding
         beta, width = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     if rule.theta_order:
         z_step = min(MAX_Z_STEP, 1.2 / math.sqrt(rule.theta_order))
-        reach = math.ceil(max(4.0, rule.nodes.z.max()) / z_step)
+        reach = math.ceil(max(4.0, rule.nodes[1].max()) / z_step)
         z = np.linspace(-reach * z_step, reach * z_step, 2 * reach + 1)
     log_weight = np.add.outer(np.log(width) if rule.beta_order else width, -(z**2) / 2)
-    nodes = Nodes(np.repeat(beta, len(z)), np.tile(z, len(beta)), log_weight.ravel())
+    nodes = np.array([np.repeat(beta, len(z)), np.tile(z, len(beta)), log_weight.ravel()])
     return nodes, np.repeat(width, len(z)), z_step

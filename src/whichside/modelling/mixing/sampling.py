@@ -7,24 +7,24 @@ import numpy as np
 from arviz_stats.base.array import array_stats
 from numpy.typing import NDArray
 
-from whichside.modelling.mixing.counts import Floats, Ints
+from whichside.modelling.mixing.counts import Floats
 from whichside.modelling.mixing.density import QUADRATURE_TOLERANCE, Density
-from whichside.modelling.mixing.kernel import THETA
+from whichside.modelling.mixing.kernel import BETA
 from whichside.modelling.mixing.nuts import run_nuts
-from whichside.modelling.mixing.ridge import Ridge, survey
+from whichside.modelling.mixing.peaks import Peaks, find_peaks
 
 CHAINS = 4
 # The bounds of Vehtari et al. (2021).
 MAX_RHAT = 1.01
 MIN_ESS = 400
-# Any divergence brings another attempt. Only the last, with the smallest steps, may keep a few.
 MAX_DIVERGENT_SHARE = 0.001
-START_RANGE = 2.0  # about 0, on the sampler's scale
+LEAST_WIDTH = 10  # the most coordinates in the paper's design, so that its fits share one sampler
 # Follows a ridge, which the default diagonal metric cannot, at some cost in warm-up.
 LOW_RANK_METRIC: dict[str, Any] = {"adaptation": "low_rank", "mass_matrix_eigval_cutoff": 1.2}
-PILOT_DRAWS = 30
-QUADRATURE_AIM = QUADRATURE_TOLERANCE / 3  # a few draws only estimate the error, so leave room
-CHECKED_DRAWS = 80  # at which quadrature is checked
+STEEP_ACCEPT = 0.94  # with a shared weight, long-tailed alphas need short steps
+GUESSES, GUESS_SD = 16, 1.3  # points around the peaks, at which the first rule is chosen
+QUADRATURE_AIM = QUADRATURE_TOLERANCE / 4  # a few draws only estimate the error, so leave room
+CHECKED_DRAWS = 50  # at which quadrature is checked
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,9 @@ class Effort:
     target_accept: float
 
 
-PILOT = Effort(100, 1, 0.8)
 ATTEMPTS = (
-    Effort(150, 1, 0.91),
-    Effort(400, 1, 0.96),
+    Effort(100, 1, 0.85),
+    Effort(300, 2, 0.95),
     Effort(800, 4, 0.98),
     Effort(1500, 12, 0.995),
 )
@@ -55,7 +54,7 @@ class Chains:
     min_ess: float
     min_tail_ess: float
     quadrature_error: float
-    lesser_peak: float  # the share of draws beyond a deep valley along theta, if there is one
+    lesser_peak: float  # the share of draws beyond a deep valley, if there is one
 
     @property
     def flat(self) -> Floats:
@@ -68,7 +67,7 @@ class Chains:
     @property
     def problems(self) -> list[str]:
         """Name each failed check. A statistic that is NaN fails."""
-        allowed = MAX_DIVERGENT_SHARE * self.diverging.size * (self.attempt == len(ATTEMPTS))
+        allowed = MAX_DIVERGENT_SHARE * self.diverging.size
         ess = np.minimum(self.min_ess, self.min_tail_ess)
         checks = {
             f"R-hat is {self.max_rhat:.3f}, above {MAX_RHAT}": self.max_rhat <= MAX_RHAT,
@@ -81,15 +80,16 @@ class Chains:
         return [problem for problem, passed in checks.items() if not passed]
 
 
-def sample(density: Density, draws: int, seed: int) -> Chains:
+def sample(density: Density, draws: int, seed: int, threads: int = 1) -> Chains:
     """Return `draws` a chain from the first attempt that passes, or else from the last."""
-    seeds = iter(np.random.SeedSequence(seed).generate_state(1 + len(ATTEMPTS)).tolist())
-    ridge = survey(density) if density.model.own_beta and not density.model.own_theta else None
-    values, _ = _run(density, ridge, PILOT, 1, PILOT_DRAWS, next(seeds))
-    density = density.suited_to(values[0], QUADRATURE_AIM)
-    for attempt, effort in enumerate(ATTEMPTS, start=1):
-        values, diverging = _run(density, ridge, effort, CHAINS, draws, next(seeds))
-        chains = _checked(density, ridge, values, diverging, attempt)
+    rng, peaks = np.random.default_rng(seed), find_peaks(density)
+    guesses = rng.normal(0, GUESS_SD, (GUESSES, density.n_coordinates))
+    values = peaks.unfold(density, guesses, rng)[0]
+    reach = 3 * density.model.alpha_sd  # a guess can land where the prior has no mass
+    values[:, :BETA] = values[:, :BETA].clip(-reach, reach)
+    density = density.suited_to(values, QUADRATURE_AIM)
+    for attempt in range(1, len(ATTEMPTS) + 1):
+        chains = _run(density, peaks, attempt, draws, rng, threads)
         if not chains.problems:
             break
         if chains.quadrature_error > QUADRATURE_AIM:
@@ -103,48 +103,25 @@ def spread(values: Floats, n: int) -> Floats:
 
 
 def _run(
-    density: Density, ridge: Ridge | None, effort: Effort, chains: int, draws: int, seed: int
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """Return the kept draws of the population's parameters, and which iterations diverged."""
-    iterations = draws * effort.thin * (ridge.lengthening if ridge else 1)
-    metric = LOW_RANK_METRIC if ridge or effort in ATTEMPTS[1:] else {}
-    size, function = density.n_coordinates, density.function()
-
-    def start(seed: int) -> Floats:
-        rng = np.random.default_rng(seed)
-        return ridge.start(rng) if ridge else rng.uniform(-START_RANGE, START_RANGE, size)
-
-    points, diverging = run_nuts(
-        ridge.bridged(function) if ridge else function,
-        size,
-        start,
-        chains=chains,
-        warm_up=effort.warm_up,
-        iterations=iterations,
-        seed=seed,
-        target_accept=effort.target_accept,
-        **metric,
-    )
-    weights = ridge.weights(points) if ridge else np.ones((chains, iterations))
-    kept = [chain[_resample(weight, draws)] for chain, weight in zip(points, weights, strict=True)]
-    return np.array([[density.place(x) for x in chain] for chain in kept]), diverging
-
-
-def _resample(weights: Floats, n: int) -> Ints:
-    """Pick `n` draws in their order, evenly spaced in weight."""
-    running = weights.cumsum()
-    return running.searchsorted((np.arange(n) + 0.5) * (running[-1] / n))
-
-
-def _checked(
-    density: Density,
-    ridge: Ridge | None,
-    values: Floats,
-    diverging: NDArray[np.bool_],
-    attempt: int,
+    density: Density, peaks: Peaks, attempt: int, draws: int, rng: np.random.Generator, threads: int
 ) -> Chains:
+    effort, model = ATTEMPTS[attempt - 1], density.model
+    is_steep = not model.own_beta and (model.cauchy_scale or density.has_unanimous_cell)
+    points, diverging = run_nuts(
+        peaks.packed(density),
+        max(LEAST_WIDTH, len(density.alpha_of_cell) + 2, density.n_coordinates),
+        chains=CHAINS,
+        cores=min(threads, CHAINS),
+        tune=effort.warm_up,
+        draws=draws * effort.thin,
+        seed=int(rng.integers(2**32)),
+        target_accept=max(effort.target_accept, STEEP_ACCEPT if is_steep else 0),
+        **(LOW_RANK_METRIC if attempt > 1 else {}),
+    )
+    kept = points[:, :: effort.thin].reshape(CHAINS * draws, -1)
+    flat, lesser_peak = peaks.unfold(density, kept, rng)
+    values = flat.reshape(CHAINS, draws, -1)
     sampled = np.moveaxis(values[..., density.sampled], -1, 0)
-    flat = values.reshape(-1, values.shape[-1])
     return Chains(
         density,
         values,
@@ -154,5 +131,5 @@ def _checked(
         min_ess=float(array_stats.ess(sampled).min()),
         min_tail_ess=float(array_stats.ess(sampled, method="tail", prob=0.05).min()),
         quadrature_error=density.quadrature_error(spread(flat, CHECKED_DRAWS)),
-        lesser_peak=ridge.lesser_share(flat[:, THETA]) if ridge else 0.0,
+        lesser_peak=lesser_peak,
     )

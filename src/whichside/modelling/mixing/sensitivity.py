@@ -1,53 +1,59 @@
 """How far a model's estimates move with the prior of alpha."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 from scipy.special import expit
 
-from whichside.modelling.mixing.counts import Counts, Floats
+from whichside.modelling.mixing.counts import Floats
 from whichside.modelling.mixing.density import density_of
-from whichside.modelling.mixing.fit import MixingFit
-from whichside.modelling.mixing.models import PRESETS, Model
+from whichside.modelling.mixing.fit import FEWER_DRAWS, MixingFit
+from whichside.modelling.mixing.models import CAUCHY_SCALE, PAPER_ALPHA_SD, Model
 from whichside.modelling.mixing.participants import weigh_draws
 from whichside.modelling.mixing.sampling import sample
 from whichside.modelling.mixing.summary import population_draws
 from whichside.modelling.threads import one_thread
 
-PROBED_SDS = (1.0, *(preset.alpha_sd for preset in PRESETS.values()))
+# Alpha's SD and Cauchy scale: a narrow prior, the default and the paper's.
+PROBED_PRIORS = ((2.5, None), (PAPER_ALPHA_SD, CAUCHY_SCALE), (PAPER_ALPHA_SD, None))
 
 
 @dataclass(frozen=True)
 class UnderPrior:
     """Estimates by cell. `latent` is the inverse logit of alpha's mean, as the paper reports it."""
 
-    alpha_sd: float
+    model: Model
     latent: pd.Series
     population_rate: pd.Series
     problems: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        by_cell = {"latent": self.latent, "population_rate": self.population_rate}
-        return vars(self) | {name: values.to_dict() for name, values in by_cell.items()}
+        return {
+            "alpha_sd": self.model.alpha_sd,
+            "alpha_cauchy_scale": self.model.cauchy_scale,
+            "latent": self.latent.to_dict(),
+            "population_rate": self.population_rate.to_dict(),
+            "problems": self.problems,
+        }
 
 
-def as_fitted(fit: MixingFit) -> UnderPrior:
-    return _estimates(fit.counts, fit.model, fit.draws, fit.chains.problems)
-
-
-def refitted(counts: Counts, seed: int, model: Model) -> UnderPrior:
-    with one_thread():
-        chains = sample(density_of(counts, model), PRESETS["default"].draws, seed)
-        rate = weigh_draws(chains.density, chains.flat).population_rate
-    return _estimates(counts, model, population_draws(chains, rate), chains.problems)
+def under_priors(fit: MixingFit, threads: int) -> list[UnderPrior]:
+    """Return the estimates under the fit's own prior and the probed ones, narrowest first."""
+    models = {replace(fit.model, alpha_sd=sd, cauchy_scale=scale) for sd, scale in PROBED_PRIORS}
+    probes = [_estimates(fit, fit.model, fit.draws, fit.chains.problems)]
+    for model in models - {fit.model}:
+        with one_thread():
+            chains = sample(density_of(fit.counts, model), FEWER_DRAWS, fit.seed, threads)
+            weighed = weigh_draws(chains.density, chains.flat)
+        draws = population_draws(fit.counts, chains, weighed)[0]
+        probes.append(_estimates(fit, model, draws, chains.problems))
+    return sorted(probes, key=lambda probe: (probe.model.alpha_sd, not probe.model.cauchy_scale))
 
 
 def _estimates(
-    counts: Counts, model: Model, draws: dict[str, Floats], problems: list[str]
+    fit: MixingFit, model: Model, draws: dict[str, Floats], problems: list[str]
 ) -> UnderPrior:
     alpha, rate = (draws[name].mean(axis=(0, 1)) for name in ("alpha", "population_rate"))
-    cells = list(counts.cells)
-    return UnderPrior(
-        model.alpha_sd, pd.Series(expit(alpha), cells), pd.Series(rate, cells), problems
-    )
+    cells = list(fit.counts.cells)
+    return UnderPrior(model, pd.Series(expit(alpha), cells), pd.Series(rate, cells), problems)

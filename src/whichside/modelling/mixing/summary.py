@@ -10,6 +10,7 @@ from scipy.special import expit
 from whichside.modelling.mixing.counts import Counts, Floats
 from whichside.modelling.mixing.kernel import BETA, THETA, THETA_SD
 from whichside.modelling.mixing.participants import Own, Weighed, draw_own
+from whichside.modelling.mixing.rates import ObservedRates
 from whichside.modelling.mixing.sampling import Chains, spread
 
 QUANTILES = {"q2.5": 0.025, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q97.5": 0.975}
@@ -18,40 +19,49 @@ QUANTILES = {"q2.5": 0.025, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q97.5": 0.975
 POPULATION_DRAWS, OWN_DRAWS = 100, 40
 
 
-def population_draws(chains: Chains, population_rate: Floats) -> dict[str, Floats]:
-    """Return each variable with the shape (chain, draw) or (chain, draw, cell)."""
+def population_draws(
+    counts: Counts, chains: Chains, weighed: Weighed
+) -> tuple[dict[str, Floats], tuple[str, ...]]:
+    """Return each variable's draws, and the cells whose observed rates the model misses.
+
+    A variable has the shape (chain, draw) or (chain, draw, cell). A normal prior is asked for to
+    reproduce other programs' numbers, so only under the default are population rates widened.
+    """
     density, values = chains.density, chains.values
     draws = {"alpha": values[..., density.alpha_of_cell]}
     for name, at in {"beta": BETA, "theta": THETA, "theta_sd": THETA_SD}.items():
         if density.sampled[at]:
             draws[name] = values[..., at]
     draws |= {f"p_{name}": expit(draws[name]) for name in ("alpha", "theta") if name in draws}
-    rates = population_rate.reshape(*values.shape[:2], -1)
-    draws["population_rate"] = rates[..., density.alpha_of_cell]
+    rates = weighed.population_rate.reshape(*values.shape[:2], -1)[..., density.alpha_of_cell]
+    observed = ObservedRates.of(counts)
+    draws["population_rate"] = observed.widened(rates) if density.model.cauchy_scale else rates
+    missed = tuple(counts.cells[at] for at in observed.missed_by(rates))
     # Sums round by the order in memory, which a trip back from a worker would otherwise change.
-    return {name: np.ascontiguousarray(array) for name, array in draws.items()}
+    return {name: np.ascontiguousarray(array) for name, array in draws.items()}, missed
 
 
 def summarise(
-    counts: Counts, chains: Chains, weighed: Weighed, rng: np.random.Generator
+    counts: Counts,
+    chains: Chains,
+    population: dict[str, Floats],
+    own: dict[str, Own],
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Return one row for each parameter, indexed by name: the population's, then participants'."""
     tables = []
-    for name, draws in population_draws(chains, weighed.population_rate).items():
+    for name, draws in population.items():
         if draws.ndim == 3:
             tables.append(_of_draws(_indexed(name, counts.cells), np.moveaxis(draws, -1, 0)))
         else:
             tables.append(_of_draws([name], draws[None]))
     density = chains.density
-    if density.model.own_beta or density.model.own_theta:
+    if own:
         patterns = np.tile(np.arange(len(density.sizes)), OWN_DRAWS)
         betas, thetas = draw_own(density, spread(chains.flat, POPULATION_DRAWS), patterns, rng)
-        for name, varies, own, draws in [
-            ("beta", density.model.own_beta, weighed.beta, betas),
-            ("theta", density.model.own_theta, weighed.theta, thetas),
-        ]:
-            if varies:
-                table = _of_own(own, draws, len(chains.values)).iloc[density.pattern_of]
+        for name, draws in {"beta": betas, "theta": thetas}.items():
+            if name in own:
+                table = _of_own(own[name], draws, len(chains.values)).iloc[density.pattern_of]
                 tables.append(table.set_axis(_indexed(name, counts.participants)))
     return pd.concat(tables).rename_axis("name")
 

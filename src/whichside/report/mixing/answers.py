@@ -11,6 +11,8 @@ from whichside.modelling.mixing.models import MODELS, PAPER_MODEL
 from whichside.modelling.mixing.questions import CHOSEN, PAPER_QUESTIONS
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
+from whichside.report.mixing.cells import Names, cell_name
+from whichside.wording import listed
 
 TITLES = {
     "model": "Which model?",
@@ -23,6 +25,14 @@ MEANINGS = {
     "systems": "With one system, gaze and choice share each task's parameter.",
     "hypothesis": "Under Registrations, gaze has one parameter for TB, FB and IG. Under the "
     "Alternative, only FB and IG share one.",
+}
+OPENINGS = {
+    "systems": "On whether gaze and choice follow the tasks alike (one system) or each in its own "
+    "way (two systems)",
+    "hypothesis": "On whether gaze is the same under true belief, false belief and ignorance "
+    "(Registrations) or sets true belief apart (Alternative)",
+    "model": "On how people differ",
+    CHOSEN: "Among the mixing models asked for",
 }
 SHORT_NAMES = {
     "systems": {"Model 3": "two systems", "Model 3 (one system)": "one system"},
@@ -43,26 +53,56 @@ WHEN_WORSE = {
 }
 
 
-def answer_sections(analysis: MixingAnalysis) -> list[Section]:
+def findings(analysis: MixingAnalysis) -> list[Finding]:
+    """One system or two first, then the hypotheses, and last the choice of model."""
+    asked = [name for name in OPENINGS if name in analysis.questions]
+    return [Finding(_verdict(analysis.questions[name], name)) for name in asked]
+
+
+def doubts(analysis: MixingAnalysis) -> list[Caution]:
+    """What a reader must know before quoting a finding."""
+    texts = []
+    displaced = analysis.displaced and analysis.displaced.model.number == PAPER_MODEL
+    for question, comparison in analysis.questions.items():
+        if alone := [rank.label for rank in comparison.ranks if rank.worse > rank.worse_by_looic]:
+            doubt = (
+                f"Leave-one-participant-out does not confirm that {comparison.ranks[0].label} "
+                f"predicts better than {listed(alone)}."
+            )
+            texts.append(doubt if question in SHORT_NAMES else f"{doubt} {DIC_OVERSTATES}")
+    asked = [name for name in SHORT_NAMES if name in analysis.questions]
+    if asked and displaced and analysis.featured:
+        number = analysis.featured.model.number
+        options = [" ".join(f"--ties {ties}" for _, ties in PAPER_QUESTIONS[q]) for q in asked]
+        commands = [f"`whichside stats mixing DATA --model {number} {each}`" for each in options]
+        texts.append(
+            f"As in the paper, gaze and choice are compared within Model {PAPER_MODEL}, but Model "
+            f"{number} predicts these data better. Before you report an answer, ask again with "
+            f"{listed(commands)}."
+        )
+    return list(map(Caution, texts))
+
+
+def answer_sections(analysis: MixingAnalysis, names: Names, full: bool) -> list[Section]:
     sections = []
     for question in [*PAPER_QUESTIONS, CHOSEN]:
         if question in analysis.questions:
-            sections.append(Section(TITLES[question], _answer(analysis, question)))
+            sections.append(Section(TITLES[question], _answer(analysis, question, names, full)))
         elif question in analysis.skipped:
             why = f"These data cannot answer this: {analysis.skipped[question]}."
             sections.append(Section(TITLES[question], [why]))
     if analysis.with_logistic:
-        sections.append(_beside_logistic(analysis.with_logistic))
+        sections.append(_beside_logistic(analysis.with_logistic, full))
     return sections
 
 
 def _verdict(comparison: Comparison, question: str) -> str:
     """Say which model leads, or that some cannot be told apart, with the difference."""
     names = SHORT_NAMES.get(question, {})
-    opening = [f"Within mixing Model {PAPER_MODEL}" if names else "Among the mixing models"]
+    opening = [OPENINGS[question]]
 
     def named(labels: list[str]) -> str:
-        return apa.listed([names.get(label, label) for label in labels])
+        return listed([names.get(label, label) for label in labels])
 
     left_out = f"{named(list(comparison.unranked))} could not be fitted soundly"
     if not comparison.ranks:
@@ -73,17 +113,14 @@ def _verdict(comparison: Comparison, question: str) -> str:
     evidence = _difference(runner_up, comparison)
     opening += ["by DIC"] if comparison.criterion == "dic" else []
     opening += ["leaving out fits that failed their checks"] if comparison.unranked else []
-    if len(contenders) == 1:
-        claim = f"the data favour {named(contenders)} over {named(worse)}"
-    else:
-        claim = f"{named(contenders)} cannot be told apart"
-    text = ", ".join([*opening, claim]) + " "
-    if len(comparison.ranks) == 2:
-        return f"{text}({evidence})."
-    text += f"({named([runner_up.label])} against {named([leader.label])}: {evidence})."
-    if worse and len(contenders) > 1:
-        favours = "DIC favours" if comparison.criterion == "dic" else "The data favour"
-        text += f" {favours} {named([leader.label])} over {named(worse)}."
+    if len(comparison.ranks) > 2:
+        evidence = f"{named([runner_up.label])} against {named([leader.label])}: {evidence}"
+    claims = [f"the data favour {named([leader.label])} over {named(worse)}"] if worse else []
+    claims += [f"{named(contenders)} cannot be told apart"] if len(contenders) > 1 else []
+    text = f"{', '.join(opening)}, {', while '.join(claims)} ({evidence})."
+    if question == "model":
+        shown = [n for n in MODELS if f"Model {n}" in (*contenders, *worse)]
+        text += f" In {'; in '.join(f'Model {n}, {MODELS[n]}' for n in shown)}."
     return text
 
 
@@ -91,51 +128,35 @@ def _difference(rank: Rank, comparison: Comparison) -> str:
     if comparison.criterion == "dic":
         return f"DIC difference = {apa.number(rank.dic_difference, 1)}"
     difference, se = apa.number(rank.looic_difference, 1), apa.number(rank.se, 1)
-    return f"LOOIC difference = {difference}, SE = {se}"
+    return f"prediction error [LOOIC] differs by {difference}, SE = {se}"
 
 
-def _answer(analysis: MixingAnalysis, question: str) -> list[Block]:
-    comparison = analysis.questions[question]
-    blocks: list[Block] = [Finding(_verdict(comparison, question))]
-    if unsupported := [rank.label for rank in comparison.ranks if rank.worse > rank.worse_by_looic]:
-        doubt = (
-            f"Leave-one-participant-out does not confirm that {comparison.ranks[0].label} "
-            f"predicts better than {apa.listed(unsupported)}."
-        )
-        blocks.append(Caution(doubt if question in SHORT_NAMES else f"{doubt} {DIC_OVERSTATES}"))
+def _answer(analysis: MixingAnalysis, question: str, names: Names, full: bool) -> list[Block]:
+    comparison, blocks = analysis.questions[question], list[Block]()
+    if comparison.unranked:
+        blocks.append(f"Left out for failing their checks: {listed(list(comparison.unranked))}.")
     if comparison.ranks:
         how = "" if question in SHORT_NAMES else f"{HOW_TO_READ} {WHEN_WORSE[comparison.criterion]}"
         blocks.append(_table(comparison, f"{MEANINGS.get(question, '')} {how}".strip()))
     if question in SHORT_NAMES and len(comparison.contenders) > 1:
         blocks.append("This leaves the question open. It is no evidence for the simpler model.")
-    if question in SHORT_NAMES and analysis.featured.converged:
-        blocks += _caveats(analysis, question)
+    if full and question in SHORT_NAMES and analysis.featured:
+        blocks.append(_contrasts(analysis.featured, comparison, question, names))
     return blocks
 
 
-def _caveats(analysis: MixingAnalysis, question: str) -> list[Block]:
-    fit, blocks = analysis.featured, list[Block]()
-    if analysis.displaced and analysis.displaced.model.number == PAPER_MODEL:
-        number = fit.model.number
-        ties = " ".join(f"--ties {ties}" for _, ties in PAPER_QUESTIONS[question])
-        blocks.append(
-            Caution(
-                f"As in the paper, this is asked within Model {PAPER_MODEL}, but Model {number} "
-                f"predicts these data better. Before you report an answer, ask again with "
-                f"`whichside stats mixing DATA --model {number} {ties}`."
-            )
-        )
+def _contrasts(fit: MixingFit, comparison: Comparison, question: str, names: Names) -> Table:
     caption = (
         "Differences in population rate between cells that would share a parameter, as "
         f"{fit.model.label} estimates them."
     )
-    if not analysis.questions[question].preferred:
+    if not comparison.preferred:
         caption += (
             " The comparison above is the stricter test: an interval here can exclude 0 while the "
             "models cannot be told apart. The intervals are not adjusted for their number."
         )
-    rows = [_contrast(fit, *pair) for pair in _tied_pairs(fit.counts.cells, question)]
-    return [*blocks, Table(["Cells", "Difference", "95% interval"], rows, caption)]
+    rows = [_contrast(fit, *pair, names) for pair in _tied_pairs(fit.counts.cells, question)]
+    return Table(["Cells", "Difference", "95% interval"], rows, caption)
 
 
 def _tied_pairs(cells: tuple[str, ...], question: str) -> list[tuple[str, str]]:
@@ -144,12 +165,12 @@ def _tied_pairs(cells: tuple[str, ...], question: str) -> list[tuple[str, str]]:
     return [(a, b) for a, b in combinations(cells, 2) if split_cell(a)[1] == split_cell(b)[1]]
 
 
-def _contrast(fit: MixingFit, first: str, second: str) -> list[str]:
+def _contrast(fit: MixingFit, first: str, second: str, names: Names) -> list[str]:
     rate, at = fit.draws["population_rate"], fit.counts.cells.index
     difference = rate[..., at(first)] - rate[..., at(second)]
     low, high = np.quantile(difference, [0.025, 0.975])
     return [
-        f"{first} − {second}",
+        f"{cell_name(first, names)} − {cell_name(second, names)}",
         apa.bounded(difference.mean()),
         apa.interval(low, high, unit=True),
     ]
@@ -171,7 +192,7 @@ def _table(comparison: Comparison, caption: str) -> Table:
     return Table(["Fit", "LOOIC", "Difference", "SE", "DIC", by], rows, caption)
 
 
-def _beside_logistic(comparison: Comparison) -> Section:
+def _beside_logistic(comparison: Comparison, full: bool) -> Section:
     blocks: list[Block] = []
     if family := _family_verdict(comparison):
         blocks.append(family)
@@ -180,7 +201,7 @@ def _beside_logistic(comparison: Comparison) -> Section:
             "not seen, with those participants' own parameters integrated out. The logistic "
             "models are refitted by maximum likelihood, and have no DIC."
         )
-        blocks.append(_table(comparison, caption))
+        blocks.append(_table(comparison, caption) if full else caption)
     blocks += [
         f"{label} is left out. {'. '.join(why[0].upper() + why[1:] for why in problems)}."
         for label, problems in comparison.unranked.items()

@@ -5,57 +5,73 @@ from scipy.special import expit
 
 from whichside.modelling.mixing import MixingAnalysis, MixingFit
 from whichside.modelling.mixing.models import MODELS
-from whichside.modelling.mixing.predictive import predictive_check
+from whichside.modelling.mixing.predictive import PredictiveCheck, predictive_check
+from whichside.modelling.mixing.rates import ObservedRates
 from whichside.modelling.mixing.sensitivity import UnderPrior
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Section, Table
 from whichside.report.mixing import figures
+from whichside.report.mixing.cells import Names, cell_name
+from whichside.wording import listed
 
 NOTABLE_SHIFT = 0.1  # in probability: about the uncertainty of a rate from 45 participants
 MISFIT_P = 0.025  # in either tail
 MAX_LISTED_PREDICTIONS = 20
 
 
-def rates_section(analysis: MixingAnalysis) -> Section:
-    fit, counts = analysis.featured, analysis.counts
-    header = ["Cell", "On target", "Observed"]
+def rates_table(analysis: MixingAnalysis, names: Names) -> Table:
+    fit, observed = analysis.featured, ObservedRates.of(analysis.counts)
+    header = ["Cell", "On target", "Observed rate"]
     rows = [
-        [cell, f"{hits:,} of {n:,}", apa.bounded(hits / n)]
-        for cell, hits, n in zip(
-            counts.cells, counts.hits.sum(0), counts.trials.sum(0), strict=True
+        [cell_name(cell, names), f"{hits:,} of {n:,}", _rate(hits / n, *limits)]
+        for cell, hits, n, limits in zip(
+            analysis.counts.cells, observed.hits, observed.trials, observed.limits, strict=True
         )
     ]
-    caption = "Shares of responses on target. A cell is one measure in one task."
-    if fit.converged:
-        header += ["Population", "95% interval"]
+    caption = "Shares of responses on target, with 95% intervals over participants."
+    if fit:
+        header.append("Population rate")
         for row, (_, rate) in zip(rows, fit.by_cell("population_rate").iterrows(), strict=True):
-            row += [apa.bounded(rate["mean"]), _interval(rate, unit=True)]
+            row.append(_rate(rate["mean"], rate["q2.5"], rate["q97.5"]))
         caption += (
             " The population rate is the chance for a new participant, under "
             f"{fit.model.label} ({MODELS[fit.model.number]})."
         )
-    if analysis.displaced:
+    if fit and analysis.displaced:
         caption += (
             f" All estimates shown are from {fit.model.label}, because it predicts clearly better "
-            f"than {analysis.displaced.model.label} (see below)."
+            f"than {analysis.displaced.model.label}."
         )
-    return Section("Rates", [Table(header, rows, caption), figures.rates(fit)])
+    return Table(header, rows, caption)
 
 
-def estimate_sections(analysis: MixingAnalysis) -> list[Section]:
-    fit = analysis.featured
-    if not fit.converged:
+def _rate(rate: float, low: float, high: float) -> str:
+    return f"{apa.bounded(rate)} {apa.interval(low, high, unit=True)}"
+
+
+def estimate_sections(analysis: MixingAnalysis, names: Names, full: bool) -> list[Section]:
+    if (fit := analysis.featured) is None:
         return []
+    title = f"Latent parameters of {fit.model.label}"
+    if not full:
+        in_words = [
+            each for each in _sensitivity(analysis.sensitivity) if not isinstance(each, Table)
+        ]
+        return [
+            Section(title, [_parameters(fit), *in_words, *_predictive(fit, predictive_check(fit))])
+        ]
     others = "For another fit's estimates, name it alone with --model and --ties."
     latent: list[Block] = [
         *([others] if len(analysis.fits) > 1 else []),
         _parameters(fit),
-        figures.task_parameters(fit),
+        figures.task_parameters(fit, names),
         *_sensitivity(analysis.sensitivity),
         *_participants(fit),
         figures.weighting_curves(fit),
     ]
-    sections = [Section(f"Latent parameters of {fit.model.label}", latent), _predictive(fit)]
+    check = predictive_check(fit)
+    checked = [*_predictive(fit, check), figures.predictive(fit, check, names)]
+    sections = [Section(title, latent), Section("Posterior predictive check", checked)]
     return [*sections, _missing(fit)] if len(fit.predictions) else sections
 
 
@@ -86,24 +102,24 @@ def _parameters(fit: MixingFit) -> Table:
 def _sensitivity(probes: list[UnderPrior]) -> list[Block]:
     sound = [probe for probe in probes if not probe.problems]
     blocks: list[Block] = [
-        f"The refit with a prior SD of {probe.alpha_sd:g} failed its checks and is not shown: "
+        f"The refit with the prior {probe.model.alpha_prior} failed and is not shown: "
         f"{'; '.join(probe.problems)}."
         for probe in probes
         if probe.problems
     ]
     if len(sound) < 2:
         return blocks
-    latent = pd.DataFrame({probe.alpha_sd: probe.latent for probe in sound})
-    rate = pd.DataFrame({probe.alpha_sd: probe.population_rate for probe in sound})
+    latent = pd.DataFrame({_prior(probe): probe.latent for probe in sound})
+    rate = pd.DataFrame({_prior(probe): probe.population_rate for probe in sound})
     latent_shift, rate_shift = (table.max(axis=1) - table.min(axis=1) for table in (latent, rate))
-    header = ["Cell", *(f"SD {probe.alpha_sd:g}" for probe in sound), "Moves by"]
+    header = ["Cell", *map(_prior, sound), "Moves by"]
     columns = [(probe.latent, probe.population_rate) for probe in sound]
     columns.append((latent_shift, rate_shift))
     rows = [
         [cell, *(f"{apa.bounded(a[cell])} ({apa.bounded(b[cell])})" for a, b in columns)]
         for cell in latent.index
     ]
-    caption = "Alpha as a probability, and the population rate in brackets, by alpha's prior SD."
+    caption = "Alpha as a probability, and the population rate in brackets, by alpha's prior."
     summary = (
         f"With the prior, task parameters move by up to {apa.bounded(latent_shift.max())} "
         f"({latent_shift.idxmax()}) and population rates by up to {apa.bounded(rate_shift.max())}."
@@ -112,6 +128,10 @@ def _sensitivity(probes: list[UnderPrior]) -> list[Block]:
         advice = "Rest a conclusion on these estimates only if it holds under each prior."
         return [Table(header, rows, caption), Caution(f"{summary} {advice}"), *blocks]
     return [Table(header, rows, caption), summary, *blocks]
+
+
+def _prior(probe: UnderPrior) -> str:
+    return "Cauchy" if probe.model.cauchy_scale else f"SD {probe.model.alpha_sd:g}"
 
 
 def _participants(fit: MixingFit) -> list[Block]:
@@ -130,8 +150,7 @@ def _participants(fit: MixingFit) -> list[Block]:
     return [" ".join(sentences)] if sentences else []
 
 
-def _predictive(fit: MixingFit) -> Section:
-    check = predictive_check(fit)
+def _predictive(fit: MixingFit, check: PredictiveCheck) -> list[Block]:
     spreads = {
         "each person's share of responses on target": check.on_target,
         "how often each sides with the majority": check.with_majority,
@@ -139,7 +158,7 @@ def _predictive(fit: MixingFit) -> Section:
     blocks: list[Block] = [
         f"Do participants differ as much as {fit.model.label} expects? Of "
         f"{len(check.rate.replicated):,} studies simulated from it, "
-        + apa.listed(
+        + listed(
             [
                 f"{apa.percent(statistic.as_varied)} vary at least as much as this one in {what}"
                 for what, statistic in spreads.items()
@@ -150,26 +169,24 @@ def _predictive(fit: MixingFit) -> Section:
     ]
     blocks += [
         Caution(
-            f"This study varies {way} in {what} than "
-            f"{fit.model.label} expects, so its intervals may mislead."
+            f"This study varies {way} in {what} than {fit.model.label} expects, so the intervals "
+            "of its latent parameters may mislead."
         )
         for what, statistic in spreads.items()
         for way, p in [("more", statistic.as_varied), ("less", statistic.as_alike)]
         if p < MISFIT_P
     ]
-    return Section("Posterior predictive check", [*blocks, figures.predictive(fit, check)])
+    return blocks
 
 
 def _missing(fit: MixingFit) -> Section:
-    listed = fit.predictions.head(MAX_LISTED_PREDICTIONS)
+    shown = fit.predictions.head(MAX_LISTED_PREDICTIONS)
     rows = [
         [who, f"{measure}:{task}", f"{missing:,}", apa.bounded(p)]
-        for who, measure, task, missing, p in listed.itertuples(index=False)
+        for who, measure, task, missing, p in shown.itertuples(index=False)
     ]
     caption = "The chance that a missing response was on target, given the participant's others."
-    if len(listed) < len(fit.predictions):
-        caption += (
-            f" These are the first {len(listed)} of {len(fit.predictions):,}; --json has all."
-        )
+    if len(shown) < len(fit.predictions):
+        caption += f" These are the first {len(shown)} of {len(fit.predictions):,}; --json has all."
     table = Table(["Participant", "Cell", "Missing", "Chance"], rows, caption, label_columns=2)
     return Section("Missing responses", [table])

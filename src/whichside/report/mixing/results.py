@@ -1,17 +1,19 @@
 """The mixing models' results, in words, tables and figures."""
 
-from whichside.modelling.glmm.heldout import MAX_REFITS as LOGISTIC_FOLDS
 from whichside.modelling.mixing import MixingAnalysis, MixingFit
 from whichside.modelling.mixing.comparison import MIN_DIC_DIFFERENCE, MIN_LOOIC_DIFFERENCE
 from whichside.modelling.mixing.criteria import MAX_PARETO_K
 from whichside.modelling.mixing.density import QUADRATURE_TOLERANCE
 from whichside.modelling.mixing.sampling import CHAINS, MAX_RHAT, MIN_ESS
-from whichside.modelling.responses import RECONSTRUCTION_NOTICE
+from whichside.modelling.mixing.ties import UNTIED
 from whichside.report import apa
 from whichside.report.citations import LAGES
-from whichside.report.document import Block, Caution, Section, Table
-from whichside.report.mixing.answers import answer_sections
-from whichside.report.mixing.estimates import estimate_sections, rates_section
+from whichside.report.document import Block, Caution, Folded, Section, Table
+from whichside.report.mixing import figures
+from whichside.report.mixing.answers import answer_sections, doubts, findings
+from whichside.report.mixing.cells import Names, cell_name
+from whichside.report.mixing.estimates import estimate_sections, rates_table
+from whichside.wording import listed, shortlist
 
 CITATIONS = (
     LAGES,
@@ -28,28 +30,48 @@ CITATIONS = (
 )
 
 
-def mixing_section(analysis: MixingAnalysis) -> Section:
-    """Rates come first, then the questions, and only then the latent parameters."""
-    failures = [
-        Caution(f"{fit.model.label} failed its checks, so nothing rests on it: {_why(fit)}.")
-        for fit in analysis.fits
-        if not fit.converged
+def mixing_section(
+    analysis: MixingAnalysis, names: Names | None = None, *, full: bool = False
+) -> Section:
+    """The answers and the rates come first. `names` has words for the tasks' codes.
+
+    A chapter of a report leaves out the lesser tables and figures, which `full` adds.
+    """
+    names, featured = names or {}, analysis.featured
+    details: list[Block] = [
+        _opening(analysis),
+        *answer_sections(analysis, names, full),
+        *estimate_sections(analysis, names, full),
+        _checks(analysis.fits),
     ]
     blocks: list[Block] = [
-        *([Caution(RECONSTRUCTION_NOTICE)] if analysis.is_reconstruction else []),
-        _opening(analysis),
-        *failures,
-        *(_two_peaks(fit) for fit in analysis.fits if fit.converged and fit.has_two_peaks),
-        rates_section(analysis),
-        *answer_sections(analysis),
-        *estimate_sections(analysis),
-        _checks(analysis.fits),
+        *findings(analysis),
+        *map(Caution, withheld(analysis, names)),
+        *doubts(analysis),
+        *([_two_peaks(featured)] if featured and featured.has_two_peaks else []),
+        figures.rates(analysis, names),
+        rates_table(analysis, names),
+        Folded("Model comparisons, parameters and checks", details),
     ]
     return Section("Log-odds mixing models", blocks, _methods(analysis), CITATIONS)
 
 
-def _why(fit: MixingFit) -> str:
-    return "; ".join(fit.problems)
+def withheld(analysis: MixingAnalysis, names: Names | None = None) -> list[str]:
+    """Say which fits failed, and which of those whose estimates could be shown miss the data."""
+    texts = [
+        f"{fit.model.label} failed its checks, so nothing rests on it: {'; '.join(fit.problems)}."
+        for fit in analysis.fits
+        if not fit.converged
+    ]
+    shown = "model" in analysis.questions  # the paper's tied fits are only there to be ranked
+    for fit in analysis.fits:
+        if fit.converged and fit.missed_cells and not (shown and fit.model.ties != UNTIED):
+            cells = shortlist([cell_name(cell, names or {}) for cell in fit.missed_cells], 3)
+            texts.append(
+                f"{fit.model.label} misses the observed rate ({cells}), so its estimates are "
+                "withheld."
+            )
+    return texts
 
 
 def _two_peaks(fit: MixingFit) -> Caution:
@@ -71,7 +93,7 @@ def _opening(analysis: MixingAnalysis) -> str:
         + (f", with {missing:,} more missing." if missing else "."),
         "The log odds of a response on target mix a task parameter (alpha) with a bias (theta), "
         "by a weight (beta): beta × alpha + (1 − beta) × theta.",
-        f"Priors: {analysis.featured.model.priors}.",
+        f"Priors: {analysis.fits[0].model.priors}.",
     ]
     if counts.empty_cells:
         sentences.append(f"Left out for want of any response: {', '.join(counts.empty_cells)}.")
@@ -117,6 +139,8 @@ def _extra_effort(fit: MixingFit) -> list[str]:
     notes = []
     if (attempts := fit.chains.attempt) > 1:
         notes.append(f"{fit.model.label} was sampled {attempts} times, with more care each time.")
+    if fit.converged and fit.has_two_peaks:
+        notes.append(f"{fit.model.label} has two peaks.")
     if refits := fit.held_out.refits:
         notes.append(
             f"{fit.model.label} needed {apa.count(refits, 'refit')} without a participant whose "
@@ -126,23 +150,27 @@ def _extra_effort(fit: MixingFit) -> list[str]:
 
 
 def _methods(analysis: MixingAnalysis) -> str:
-    model, draws = analysis.featured.model, analysis.featured.chains.values.shape[1]
+    model, draws = analysis.fits[0].model, analysis.fits[0].chains.values.shape[1]
     text = (
-        f"We fitted {apa.listed([fit.model.label for fit in analysis.fits])} of the log-odds "
+        f"We fitted {listed([fit.model.label for fit in analysis.fits])} of the log-odds "
         "mixing models (Lages & Scheel, 2016), in which logit p = beta × alpha + (1 − beta) × "
         f"theta. The priors were {model.priors}. Participants' own parameters were integrated out "
         "by Gaussian quadrature, and the others were sampled with nutpie's No-U-Turn sampler "
         f"(Hoffman & Gelman, 2014; {CHAINS} chains of {draws:,} kept draws) and checked following "
         "Vehtari et al. (2021)."
     )
-    if analysis.featured.converged and len(analysis.sensitivity) > 1:
-        sds = apa.listed([f"{probe.alpha_sd:g}" for probe in analysis.sensitivity])
-        text += f" As a check, {model.label} was fitted with prior SDs for alpha of {sds}."
+    if analysis.featured and model.cauchy_scale:
+        text += (
+            " The intervals of population rates were widened, where need be, to hold Wilson's "
+            "interval for the observed rate with the participant as the unit."
+        )
+    if analysis.featured and len(analysis.sensitivity) > 1:
+        priors = listed([probe.model.alpha_prior for probe in analysis.sensitivity])
+        text += f" As a check, {analysis.featured.model.label} was fitted with alpha {priors}."
     if analysis.with_logistic and any(rank.dic is None for rank in analysis.with_logistic.ranks):
         text += (
             " Mixed logistic models were scored on the same responses by refitting them without "
-            f"each participant, or in {LOGISTIC_FOLDS} folds of participants if that took more "
-            "refits."
+            "each participant or, in a large study, without each of several folds of them."
         )
     if not analysis.questions:
         return text
