@@ -1,6 +1,6 @@
-"""How right the k-ToM analysis is: the integrals, false alarms, power and recovery of a study.
+"""How right the k-ToM analysis is: the integrals, false alarms and power.
 
-Usage: python benchmarks/tom_accuracy.py [integrals] [false-alarms] [power] [study]
+Usage: python benchmarks/tom_accuracy.py [integrals] [false-alarms] [power]
 """
 
 import sys
@@ -13,11 +13,12 @@ from whichside.modelling.tom import fit_games, make_agent, simulate_study
 from whichside.modelling.tom.games import read_games
 from whichside.modelling.tom.models import PAPER_MODELS, model_named
 from whichside.modelling.tom.running import Replay
-from whichside.modelling.tom.selection.comparison import compare_models, partitions
+from whichside.modelling.tom.selection.comparison import partitions
 from whichside.modelling.tom.selection.evidence import GUESSING, read_evidence
 from whichside.modelling.tom.selection.questions import Method, select
 
 GROUP_SIZE, RUNS = 26, 100
+SAMPLER = Method(tolerance=0.05)  # enough to tell whether a verdict is given
 
 
 def brute_force(replay, mean, sd):
@@ -54,7 +55,7 @@ def integrals():
             mean, sd = (
                 np.array([fit[name + end] for name in model.parameters]) for end in ("", "_sd")
             )
-            truth = brute_force(Replay(model, game.own, game.other, game.role, 2), mean, sd)
+            truth = brute_force(Replay(model, game.own, game.other, game.signs, 2), mean, sd)
             gaps.append(np.abs([fit["log_evidence"] - truth, fit["free_energy"] - truth]))
         summary = np.array([np.median(gaps, axis=0), np.max(gaps, axis=0)]).T.ravel()
         rows.append([model.name, *(f"{gap:.3f}" for gap in summary)])
@@ -64,10 +65,10 @@ def integrals():
 
 
 def alarms(groups, method):
-    """In how many groups the T+ exceedance passes 0.95. A fifteenth column is the fair coin."""
+    """In how many groups the text favours T+. A fifteenth column is the fair coin."""
     families = partitions([*PAPER_MODELS, GUESSING][: groups.shape[2]])["T"]
     selections = [select(group, families, method) for group in groups]
-    return sum(s.frequencies.exceedance[s.names.index("T+")] > 0.95 for s in selections)
+    return sum(each.is_settled and each.names[each.leader] == "T+" for each in selections)
 
 
 def draw_groups(table, runs, rng):
@@ -76,13 +77,13 @@ def draw_groups(table, runs, rng):
 
 
 def false_alarms():
-    """Groups of random players are drawn from a pool of 156, so they overlap."""
-    rng, sampler, toolbox = np.random.default_rng(0), Method(), Method(toolbox=True)
+    """Groups of random players are drawn from a pool of 78, so they overlap."""
+    rng, sampler, toolbox = np.random.default_rng(0), SAMPLER, Method(toolbox=True)
     noise = rng.normal(0, 1.5, (RUNS, GROUP_SIZE, len(PAPER_MODELS)))
     rows = [["Noise, SD 1.5", "–", alarms(noise, sampler), alarms(noise, toolbox)]]
-    for share, trials in ((0.5, 60), (0.65, 60), (0.5, 20)):
+    for share, trials in ((0.5, 60), (0.5, 20)):
         players = {"only": make_agent("RB", p_one=share)}
-        table = simulate_study(players, participants=6 * GROUP_SIZE, trials=trials)
+        table = simulate_study(players, participants=3 * GROUP_SIZE, trials=trials)
         groups = draw_groups(table, RUNS, rng)
         fitted = groups[:, :, :-1]
         counts = (alarms(groups, sampler), alarms(fitted, sampler), alarms(fitted, toolbox))
@@ -93,32 +94,16 @@ def false_alarms():
 def power():
     """What the coin costs where everyone mentalizes: 30 groups from a pool of 52."""
     rows = []
-    for name, log_temperature, trials in (
-        *(("3-ToM", -1, 60), ("2-ToM", 0, 60)),
-        *(("2-ToM", -1, 20), ("3-ToM", -1, 20), ("1-ToM", 0, 20)),
-    ):
+    for name, log_temperature, trials in (("2-ToM", 0, 60), ("2-ToM", -1, 20), ("1-ToM", 0, 20)):
         players = {"only": make_agent(name, log_temperature=log_temperature)}
         table = simulate_study(players, participants=2 * GROUP_SIZE, trials=trials, seed=11)
         groups = draw_groups(table, 30, np.random.default_rng(0))
-        counts = (alarms(groups, Method()), alarms(groups[:, :, :-1], Method()))
+        counts = (alarms(groups, SAMPLER), alarms(groups[:, :, :-1], SAMPLER))
         rows.append([name, log_temperature, trials, *counts])
     print_table(["Players", "Log-temperature", "Trials", "Default", "No coin"], rows)
 
 
-def study():
-    rows = []
-    for seed in range(3):
-        evidence = fit_games(simulate_study(seed=seed))
-        comparison = compare_models(evidence)
-        winners = [
-            f"{models.names[models.leader]}, {models.protected_exceedance.max():.3f}"
-            for models in (result.models for result in comparison.conditions)
-        ]
-        rows.append([seed, *winners, f"{comparison.stability[0].pxp_same:.3f}"])
-    print_table(["Seed", "Social (2-ToM)", "Non-social (RL)", "Same family in both"], rows)
-
-
 if __name__ == "__main__":
-    parts = {"integrals": integrals, "false-alarms": false_alarms, "power": power, "study": study}
+    parts = {"integrals": integrals, "false-alarms": false_alarms, "power": power}
     for name in sys.argv[1:] or parts:
         parts[name]()

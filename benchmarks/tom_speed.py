@@ -37,7 +37,7 @@ def one_game(peer):
         agent = make_agent(f"{level}-ToM")
         ours = (
             partial(choice_probabilities, agent, "seeker", own, other),
-            lambda agent=agent: play_games(agent, agent, "seeker", rng.random((1, 2, 60))),
+            lambda agent=agent: play_games(agent, agent, np.ones(60), rng.random((1, 2, 60))),
         )
         for task, call, peer_s in zip(("Follow", "Play"), ours, theirs[level], strict=True):
             own_s = min(cpu_s(call, 100) for _ in range(5))
@@ -49,7 +49,7 @@ def one_game(peer):
 def fits():
     rows = []
     fit_games(simulate_study(participants=1, trials=5))
-    for participants, trials in ((26, 60), (2, 60), (20, 60), (2, 600)):
+    for participants, trials in ((26, 60), (2, 600)):
         games = simulate_study(participants=participants, trials=trials, seed=7)
         costs = [cpu_s(partial(fit_games, games, exact=exact)) for exact in (False, True)]
         rows.append(

@@ -1,14 +1,18 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from whichside.modelling.tom import fit_games, simulate_study
 
 
-@pytest.fixture(scope="session")
-def reference(shared):
+@pytest.fixture(scope="session", params=["excerpt", "all"])
+def reference(request):
     """The VBA toolbox's numbers, by file name."""
-    return lambda name: json.loads((shared / "tom" / "reference" / f"{name}.json").read_text())
+    folder = Path(__file__).with_name("vba")
+    if request.param == "all":
+        folder = request.getfixturevalue("shared") / "tom" / "reference"
+    return lambda name: json.loads((folder / f"{name}.json").read_text())
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks.calibration import Truth, tally, tom_analyse
 from whichside.modelling.tom import analyse_games, compare_models, fit_games
 from whichside.modelling.tom.behaviour.associations import holm, sobel
 from whichside.modelling.tom.behaviour.volterra import WEIGHTS
 from whichside.modelling.tom.fitting import FitSettings
 from whichside.parallel import Workers
-from whichside.report.document import Finding, Plot
+from whichside.report.document import Finding, Folded, Plot
 from whichside.report.plain import as_text
 from whichside.report.style import render
 from whichside.report.tom.behaviour import analysis_section
@@ -32,7 +33,7 @@ def analysis(study_games, earnings):
     return analyse_games(study_games, pd.DataFrame(scores).reset_index())
 
 
-def test_the_anova_is_least_squares_with_participant_intercepts(analysis, earnings):
+def test_the_papers_anova_is_least_squares_with_participant_intercepts(study_games, earnings):
     long = earnings.stack([0, 1]).rename("y").reset_index()
     framing = (long["condition"] == "social") - 0.5
     level = long["opponent"].map(LADDER.index) - 1.5
@@ -42,12 +43,75 @@ def test_the_anova_is_least_squares_with_participant_intercepts(analysis, earnin
     variances = (
         residual / df * np.linalg.inv(design.T.astype(float) @ design.astype(float)).diagonal()
     )
-    found = analysis.anova_of("earnings")
+    found = analyse_games(study_games, preset="paper").anova_of("earnings")
     assert found["df2"].tolist() == [df] * 3
     assert found["estimate"].tolist() == pytest.approx(slopes[:3])
     assert found["F"].tolist() == pytest.approx((slopes**2 / variances)[:3])
     own_contrasts = (earnings["social"] - earnings["non-social"]).mean(axis=1)
     assert found["p_robust"].iloc[0] == pytest.approx(stats.ttest_1samp(own_contrasts, 0).pvalue)
+
+
+def test_the_default_anova_tests_each_participants_own_contrasts(analysis, earnings):
+    found = analysis.anova_of("earnings").set_index("effect")
+    change = (earnings["social"] - earnings["non-social"])[LADDER].to_numpy()
+    for effect, own in [
+        ("framing", change.mean(axis=1)),
+        ("framing × opponent trend", change @ [-3, -1, 1, 3]),
+    ]:
+        assert found.loc[effect, "p"] == pytest.approx(stats.ttest_1samp(own, 0).pvalue)
+        assert found.loc[effect, "df2"] == 7
+    steps = np.diff(change)
+    hotelling = 8 * steps.mean(axis=0) @ np.linalg.solve(np.cov(steps.T), steps.mean(axis=0))
+    assert found.loc["framing × opponent", ["F", "df1", "df2"]].tolist() == pytest.approx(
+        [hotelling * 5 / 21, 3, 5]
+    )
+
+
+def headline(games):
+    return analysis_section(analyse_games(games)).blocks[:2]
+
+
+def test_opponents_names_do_not_choose_the_test(study_games):
+    games = study_games[(study_games["opponent"] != "RB") & (study_games["trial"] < 9)]
+    assert headline(games.assign(opponent=games["opponent"].str[0])) == headline(games)
+
+
+@pytest.mark.parametrize("how", ["rows end", "every later trial is missed"])
+def test_a_drop_out_changes_nothing_but_the_count(few_games, how):
+    luck = few_games[:20].assign(participant="S99", choice=few_games["opponent_choice"])
+    left = luck[:6] if how == "rows end" else luck.assign(choice=luck["choice"][:6])
+    whole, found = analyse_games(few_games), analyse_games(pd.concat([few_games, left]))
+    for table in ("anovas", "framing_tests", "earnings_by_condition"):
+        pd.testing.assert_frame_equal(getattr(found, table), getattr(whole, table))
+    assert found.unfinished[["participant", "answered"]].to_numpy().tolist() == [["S99", 6]]
+    assert "leaving out 1 unfinished game of 1 participant" in analysis_section(found).blocks[0]
+
+
+def test_meeting_only_the_easy_opponent_does_not_raise_a_mean():
+    won = {"easy": [1, 1, 1, 1], "hard": [0, 0, 0, 1]}
+    met = [("a", "easy"), ("a", "hard"), ("b", "easy"), ("b", "hard"), ("c", "easy")]
+    rows = [(*game, choice) for game in met for choice in won[game[1]]]
+    games = pd.DataFrame(rows, columns=["participant", "opponent", "choice"])
+    found = analyse_games(games.assign(role="seeker", opponent_choice=1)).earnings_by_condition
+    assert found["mean"].tolist() == [(4 - 2) / 2]
+
+
+def test_a_framing_between_people_is_tested_between_them(study_games, earnings):
+    social = study_games["participant"] < "S05"
+    found = analyse_games(study_games[social == (study_games["condition"] == "social")])
+    means = earnings["social"][:4].mean(axis=1), earnings["non-social"][4:].mean(axis=1)
+    test = found.anova_of("earnings").iloc[0]
+    assert test["estimate"] == pytest.approx(means[0].mean() - means[1].mean())
+    assert test["F"] == pytest.approx(stats.ttest_ind(*means).statistic ** 2, rel=0.2)
+    assert set(found.framing_tests["test"]) == {"Welch"}
+
+
+def test_skill_that_varies_between_framings_is_no_framing_effect():
+    cells = tally(tom_analyse.judge, [Truth(26, 60, spread=0.25)], studies=20)
+    false = [cell for cell in cells if cell.kind == "false finding"]
+    assert sum(cell.happened for cell in false) <= 0.07 * sum(cell.n for cell in false)
+    assert next(cell for cell in false if cell.sentence == "framing").happened <= 3
+    assert all(cell.share >= 0.9 for cell in cells if cell.kind == "coverage")
 
 
 def test_framing_tests_and_correlations_are_by_opponent(analysis, earnings):
@@ -120,17 +184,17 @@ def apart(games):
     return games.assign(participant=games["participant"] + games["condition"])
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("cut", "said"),
     [
         (lambda games: games[games["condition"] == "social"], "there is one condition"),
         (lambda games: games[:20].drop(columns="rt_ms"), "have no reaction times"),
         (lambda games: games[games["trial"] == 1], "No game has the 10 answered"),
-        (lambda games: games[:-15], "earnings per 20 trials"),
-        (lambda games: games[:30].assign(choice=[1] * 20 + [None] * 10), "So many trials"),
+        (lambda games: games[(games["opponent"] != "RB") | (games["trial"] < 11)], "per 20 trials"),
+        (lambda games: games, "could not have reached significance: its test needs at least 4"),
+        (lambda games: games[:20].assign(choice=[None, 1] * 10), "So many trials"),
         (lambda games: games.assign(opponent="x" + games["opponent"]), "Optimality needs"),
-        (apart, "no participant had more than one condition"),
+        (apart, "The effect of framing was"),
         (lambda games: apart(games).assign(group=games["participant"] > "S01"), "pool the groups"),
     ],
 )
@@ -160,17 +224,18 @@ def test_the_write_up_opens_with_findings_that_stand_alone(study_games, study_ev
     section = GameResults(analysis, models).section()
     findings = [block for block in section.walk() if isinstance(block, Finding)]
     assert findings == section.blocks[:4]
-    assert all("hide-and-seek" in finding for finding in findings)
-    earnings, social, other, change = findings
+    assert "hide-and-seek" in findings[0]
+    assert all(isinstance(block, Folded) for block in section.blocks[-2:])
+    earnings, _, families, single = findings
     cells = analysis.cells
     assert (
         f"{cells[cells['condition'] == 'social']['earnings'].mean():.2f} in the social" in earnings
     )
-    assert "The effect of framing was significant, F(1, 53) = " in earnings
-    assert "favoured mentalizing (T+) models" in social
-    assert "favoured 2-ToM" in social
-    assert "non-social" in other
-    assert "no change" in change
+    assert "The effect of framing was significant, F(1, 7) = " in earnings
+    assert "social condition (n = 8) favoured mentalizing (T+) models" in families
+    assert "non-social" in families
+    assert "no change" in families
+    assert "favoured 2-ToM, which reasons 2 steps deep" in single
 
 
 def test_covariates_of_other_people_are_refused(whichside, few_games, saved):

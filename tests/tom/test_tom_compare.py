@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from scipy.special import gammaln, softmax
+from scipy.special import expit, gammaln, logsumexp, softmax
 
+from benchmarks.calibration import tally, tom_compare
 from whichside.modelling.tom import compare_models, fit_games, make_agent, simulate_study
 from whichside.modelling.tom.models import PAPER_MODELS
 from whichside.modelling.tom.selection import variational
@@ -16,7 +17,11 @@ from whichside.modelling.tom.selection.questions import (
     between_groups,
     select,
 )
-from whichside.modelling.tom.selection.sampler import sample_frequencies
+from whichside.modelling.tom.selection.sampler import (
+    free_evidence,
+    null_evidence,
+    sample_frequencies,
+)
 
 
 def evidence_table(matrix, condition="c", models=PAPER_MODELS, first=0):
@@ -79,8 +84,10 @@ def test_selection_matches_the_reference_by_either_method(reference):
         )
         if "pxp" in theirs:
             assert iterated.protected_exceedance == pytest.approx(theirs["pxp"], abs=0.007)
-        if "bor_correct_null" in derived:
-            assert sampled.omnibus_risk == pytest.approx(derived["bor_correct_null"], abs=1e-8)
+        if "bor_correct_null" in derived:  # from the iteration's lower bound on the evidence
+            null = null_evidence(evidence, np.array(case["prior"], float))
+            assert expit(null - theirs["F"]) == pytest.approx(derived["bor_correct_null"], abs=1e-8)
+            assert sampled.omnibus_risk <= derived["bor_correct_null"] + 0.01
 
 
 def test_the_tests_between_conditions_and_groups_match_the_toolbox(reference):
@@ -90,7 +97,7 @@ def test_the_tests_between_conditions_and_groups_match_the_toolbox(reference):
         assert test.omnibus_risk == pytest.approx(case["vba"]["bor"], abs=1e-8)
         assert test.protected_exceedance[0] == pytest.approx(case["vba"]["pxp_same"], abs=0.007)
     for case, evidence, _ in cases(reference, "between_groups"):
-        p_same = between_groups([evidence, np.array(case["L2"]).T], Method())
+        p_same = between_groups([evidence, np.array(case["L2"]).T], Method(toolbox=True)).value
         assert p_same == pytest.approx(case["vba"]["p_same"], abs=1e-8)
 
 
@@ -105,6 +112,67 @@ def test_the_sampler_matches_a_sum_over_every_labelling():
     above_half = stats.beta.sf(0.5, counts[:, 0], 6 - counts[:, 0])
     assert found.exceedance[0] == pytest.approx(weights @ above_half, abs=0.008)
     assert found.attributions[:, 0] == pytest.approx(weights @ (labellings == 0), abs=0.008)
+
+
+def summed_over_labellings(evidence, prior):
+    """The log evidence that the frequencies are free."""
+    people, models = evidence.shape
+    labellings = np.array(list(product(range(models), repeat=people)))
+    counts = prior + np.eye(models)[labellings].sum(axis=1)
+    chance = (gammaln(counts) - gammaln(prior)).sum(axis=1) - gammaln(people + 1)
+    return logsumexp(evidence[np.arange(people), labellings].sum(axis=1) + chance)
+
+
+def test_protection_rests_on_the_true_evidence():
+    first, second = np.random.default_rng(3).normal(-30, 1.5, (2, 4, 3))
+    uneven, even = np.array([0.5, 0.25, 0.25]), np.full(3, 1 / 3)
+    pairs = (first[:, :, None] + second[:, None, :]).reshape(4, 9)
+    of_pairs = np.where(np.eye(3), 1 / 6, 1 / 12).ravel()
+    for found, evidence, prior in [
+        (select(first, ["a", "b", "b"], Method()), first, uneven),
+        (between_conditions(first, second, ["a", "b", "c"], Method()), pairs, of_pairs),
+    ]:
+        null = np.log(np.exp(evidence) @ prior).sum()
+        risk = expit(null - summed_over_labellings(evidence, prior))
+        assert 0 < found.risk_error <= 0.004
+        assert found.omnibus_risk == pytest.approx(risk, abs=4 * found.risk_error)
+    apart = summed_over_labellings(first, even) + summed_over_labellings(second, even)
+    same = expit(summed_over_labellings(np.vstack([first, second]), even) - apart)
+    found = between_groups([first, second], Method())
+    assert found.value == pytest.approx(same, abs=4 * found.error)
+
+
+def test_the_evidence_of_a_large_group_matches_the_integral():
+    rng = np.random.default_rng(0)
+    evidence = rng.normal(np.eye(2)[(rng.random(300) < 0.3).astype(int)], 1.5)
+    share = stats.beta.ppf((np.arange(4000) + 0.5) / 4000, 0.5, 0.5)
+    exact = logsumexp(np.log(np.exp(evidence) @ [share, 1 - share]).sum(axis=0)) - np.log(4000)
+    found = free_evidence(evidence, np.full(2, 0.5), 400, rng)
+    assert found.error < 0.1
+    assert found.value == pytest.approx(exact, abs=4 * found.error)
+
+
+def test_real_games_get_the_risks_of_sequential_imputation(shared):
+    games = pd.read_csv(shared / "tom" / "data" / "matching_pennies_2019.csv")
+    evidence = fit_games(games).rename(columns={"opponent": "game"})  # spares the tests of each
+    social, other = (each.families["T"] for each in compare_models(evidence).conditions)
+    assert social.omnibus_risk < 1e-4
+    assert other.omnibus_risk == pytest.approx(0.32, abs=0.03)
+
+
+def test_too_few_people_are_told_how_many_it_takes(whichside, saved):
+    def said(people):
+        certain = 5 * following("RL", people)
+        return words(whichside("tom", "compare", saved(evidence_table(certain))))
+
+    assert "could not have settled whether most people mentalize, which takes at least 5" in said(4)
+    assert "favoured non-mentalizing" in said(5)
+
+
+def test_an_even_split_seldom_gets_a_verdict():
+    cells = tally(tom_compare.judge, tom_compare.TRUTHS[1:2], studies=15)
+    assert len(cells) == 4
+    assert sum(cell.happened for cell in cells) <= 0.07 * 60
 
 
 def test_a_large_group_is_shared_evenly_between_models_that_fit_alike():
@@ -215,6 +283,7 @@ def test_a_labs_own_models_are_compared_without_families(whichside, saved):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
+        (lambda table: table.assign(log_evidence=-table["log_evidence"]), "cannot be positive"),
         (lambda table: table.drop(3), "P0, c, RB lacks 3-ToM"),
         (lambda table: pd.concat([table, table[:1]]), "repeat a model"),
         (lambda table: table.assign(log_evidence=None), "--rank-by free_energy"),

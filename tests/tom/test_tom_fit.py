@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import logsumexp
 
+from whichside.api import games as api
 from whichside.errors import InputError
 from whichside.modelling import fit_games
 from whichside.modelling.tom import make_agent, simulate_study
@@ -43,7 +44,7 @@ def test_fits_match_the_toolbox(reference, preset):
         model, game = model_named(fit["model"]).as_printed(), replays[fit["game"]]
         row = evidence.loc[fit["game"], model.name]
         nested = model.name in ("1-ToM", "2-ToM", "3-ToM")
-        replay = Replay(model, game.own, game.other, game.role, 1)
+        replay = Replay(model, game.own, game.other, game.signs, 1)
         at_their_mean = replay.log_likelihoods(np.array([fit["mean"]]))[0]
         assert at_their_mean == pytest.approx(fit["log_likelihood"], abs=1e-4 if nested else 1e-7)
         sampled = len(model.parameters) > 3
@@ -60,7 +61,7 @@ def test_fits_match_the_toolbox(reference, preset):
 def test_evidence_and_estimates_match_draws_from_the_prior(one_game, name):
     model, (game,) = model_named(name), read_games(one_game)
     points = np.random.default_rng(0).normal(model.prior_mean, 1, (100_000, len(model.parameters)))
-    log_likelihood = Replay(model, game.own, game.other, game.role, 2).log_likelihoods(points)
+    log_likelihood = Replay(model, game.own, game.other, game.signs, 2).log_likelihoods(points)
     weights = np.exp(log_likelihood - logsumexp(log_likelihood))
     row = fit_games(one_game, models=[name]).iloc[0]
     assert row["log_evidence"] == pytest.approx(logsumexp(log_likelihood) - np.log(1e5), abs=0.06)
@@ -70,7 +71,7 @@ def test_evidence_and_estimates_match_draws_from_the_prior(one_game, name):
 def test_a_long_game_recovers_its_parameters():
     truth = {"log_volatility": -1.5, "log_temperature": -0.8, "bias": -0.4}
     games = simulate_study(
-        {"c": make_agent("0-ToM", **truth)}, [make_agent("RB")], participants=1, trials=2000
+        {"c": make_agent("0-ToM", **truth)}, [make_agent("RB")], participants=1, trials=2000, seed=0
     )
     row = fit_games(games, models=["0-ToM"]).iloc[0]
     assert row["log_evidence"] == pytest.approx(row["free_energy"], abs=0.2)
@@ -166,7 +167,6 @@ def test_beliefs_are_those_held_before_each_trial(whichside, few_games, saved, t
         ("trial", 1, "repeat a trial"),
         ("trial", 2.5, "whole number"),
         ("trial", 10**9, "up to 10,000"),
-        ("role", "hider", "role changes"),
         ("role", "player", "'seeker' or 'hider'"),
         ("participant", None, "needs its participant"),
         ("rt_ms", -1, "negative"),
@@ -193,8 +193,43 @@ def test_unusable_tables_are_refused(one_game):
             fit_games(table)
 
 
+def test_roles_may_swap_within_a_game(whichside, saved):
+    # A player who always takes the option that would just have won.
+    other = np.random.default_rng(0).integers(2, size=40)
+    seeking = np.arange(40) // 10 % 2 == 0
+    choice = np.where(seeking, np.roll(other, 1), 1 - np.roll(other, 1))
+    role = np.where(seeking, "seeker", "hider")
+    games = pd.DataFrame(
+        {"participant": "p", "role": role, "choice": choice, "opponent_choice": other}
+    )
+    told, untold = (
+        fit_games(table, models=["0-ToM", "Nash"])["log_evidence"]
+        for table in (games, games.assign(role="seeker"))
+    )
+    assert told[0] > told[1] + 10 > untold[0] + 8
+    result = whichside("tom", "analyse", saved(games), "--no-models", "--json").json
+    wins = ((choice == other) == seeking).sum()
+    assert result["means"]["earnings"][0]["mean"] == 2 * wins - 40
+    assert result["means"]["opponent_lag1"][0]["mean"] > 1
+
+
+def test_a_labs_own_columns_give_the_same_fits(whichside, few_games, saved, tmp_path):
+    theirs = few_games.rename(columns={"participant": "Subject"}).drop(columns="trial")
+    theirs["role"] = "matcher"
+    options = ["--column", "Subject=participant", "--value", "role:matcher=seeker"]
+    options += ["--where", "condition=social", "--models", "RL,WSLS", "--out", tmp_path / "e.csv"]
+    assert whichside("tom", "fit", saved(theirs), *options).exit_code == 0
+    social = few_games[few_games["condition"] == "social"].drop(columns="condition")
+    expected = api.fit_games(saved(social, "social.csv"), models=["RL", "WSLS"])
+    found = pd.read_csv(tmp_path / "e.csv")
+    assert found["log_evidence"].tolist() == pytest.approx(expected["log_evidence"].tolist())
+    evidence = saved(found.drop(columns="condition").rename(columns={"model": "learner"}))
+    run = whichside("tom", "compare", evidence, "--column", "learner=model", "--json")
+    assert run.json["conditions"][0]["n"] == 3
+
+
 def test_the_games_are_never_overwritten(whichside, one_game, saved):
     path = saved(one_game)
     before = path.read_bytes()
-    assert whichside("tom", "fit", path, "--out", path).exit_code == 2
+    assert whichside("tom", "fit", path, "--out", path, "--overwrite").exit_code == 2
     assert path.read_bytes() == before

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,8 +7,8 @@ from scipy.special import expit
 
 from whichside.errors import InputError
 from whichside.modelling.tom import choice_probabilities, make_agent
-from whichside.modelling.tom.agents import Agent, parse_agent
-from whichside.modelling.tom.kernels import ktom
+from whichside.modelling.tom.agents import Agent, parse_agent, signs_of
+from whichside.modelling.tom.kernels import elementary, ktom
 from whichside.modelling.tom.live import next_choice_probability
 from whichside.modelling.tom.models import PAPER_MODELS, model_named
 from whichside.modelling.tom.running import Replay, encode_choices, play_games
@@ -34,7 +35,7 @@ def some_agent(name, seed, bias=0.0):
 
 def test_choice_probabilities_match_the_toolbox(reference):
     data = reference("trajectories")
-    assert len(data["cases"]) > 100
+    assert len({case["model"] for case in data["cases"]}) >= 14
     for case in data["cases"]:
         model, game = model_named(case["model"]), data["sequences"][case["sequence"]]
         model = model.as_printed() if case.get("saturates") else model
@@ -58,7 +59,7 @@ def test_nested_states_match_the_toolbox(reference):
     for case in reference("ktom_states")["cases"]:
         game, model = reference("trajectories")["sequences"][case["sequence"]], case["model"]
         choices = encode_choices(game["choice"][:3], game["opponent_choice"][:3])
-        replay = Replay(model_named(model), *choices, case["role"], case["g"])
+        replay = Replay(model_named(model), *choices, signs_of(case["role"], 3), case["g"])
         plan = ktom.plan_recursion(model_named(model).order)
         for trial, state in enumerate(replay.states(np.array(case["params"], float)), start=1):
             compare(state, plan, 0, case["before_trial"][str(trial)])
@@ -116,7 +117,7 @@ def test_simulated_and_live_play_are_the_same_agent(name):
     player, opponent = some_agent(name, 1, 0.2), make_agent("1-ToM")
     draws = np.random.default_rng(0).random((2, 2, 40))
     draws[:, :, 7] = np.nan
-    choices = play_games(player, opponent, "seeker", draws)[1].tolist()
+    choices = play_games(player, opponent, np.ones(40), draws)[1].tolist()
     own, other = ([None if choice < 0 else choice for choice in side] for side in choices)
     for agent, role, side, seen in (
         (player, "seeker", 0, (own, other)),
@@ -124,6 +125,45 @@ def test_simulated_and_live_play_are_the_same_agent(name):
     ):
         drawn = (draws[1, side] < choice_probabilities(agent, role, *seen)[:-1]).tolist()
         assert [*drawn[:7], None, *drawn[8:]] == seen[0]
+
+
+@pytest.mark.parametrize("name", ["0-ToM", "HGF", "2-BSL", "WSLS", "Volterra"])
+def test_a_change_of_role_keeps_what_was_learnt(name):
+    own, other = np.random.default_rng(0).integers(2, size=(2, 12))
+    agent, swapped = some_agent(name, 0), np.repeat([1.0, -1.0], 6)
+    point = np.array([agent.parameters])
+    seeking, both = (
+        Replay(agent.model, own, other, signs, 2).values(point)[0]
+        for signs in (np.ones(12), swapped)
+    )
+    assert both[:6] == pytest.approx(seeking[:6])
+    if name == "WSLS":  # it stays after a win, under whichever role it won
+        assert both[6:] == pytest.approx([seeking[6], *-seeking[7:]])
+    elif name == "Volterra":  # only the opponent's weights turn round
+        point[0, 8:16] *= -1
+        turned = Replay(agent.model, own, other, np.ones(12), 2).values(point)[0]
+        assert both[6:] == pytest.approx(turned[6:])
+    else:  # the belief is the same, and now says which option to avoid
+        assert both[6:] == pytest.approx(-seeking[6:])
+
+
+@pytest.mark.parametrize("name", ["2-ToM", "1-Inf"])
+def test_a_role_that_changes_on_missed_trials_leaves_no_trace(name):
+    own, other = encode_choices([None, 1, 0, None, 1, 1], [None, 1, 1, None, 0, 1])
+    agent, answered = some_agent(name, 0), own >= 0
+    hiding, swapping = (
+        Replay(agent.model, own, other, signs, 2).values(np.array([agent.parameters]))[0, :-1]
+        for signs in (-np.ones(6), np.where(answered, -1.0, 1.0))
+    )
+    assert swapping[answered] == pytest.approx(hiding[answered], abs=1e-8)
+
+
+def test_the_vector_exp_and_log_agree_with_numpys():
+    both = numba.njit(lambda x: (elementary.exp(x), elementary.log(np.exp(x))))
+    x = np.random.default_rng(0).uniform(-1, 1, (4, 200)) * [[0.01], [1], [30], [700]]
+    exp, log = np.transpose([both(each) for each in x.ravel()])
+    np.testing.assert_allclose(exp, np.exp(x.ravel()), rtol=5e-16)
+    np.testing.assert_allclose(log, np.log(np.exp(x.ravel())), rtol=1e-15)
 
 
 def test_the_biased_opponent_ignores_the_game():

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from whichside.api.games import simulate_games
+from whichside.modelling.tom import simulate_study
+
 
 def test_each_level_beats_the_one_below(whichside, tmp_path):
     options = ("--tournament", "--games", 400, "--json", "--figures", tmp_path)
@@ -39,6 +42,22 @@ def test_a_study_has_the_papers_design(whichside, tmp_path):
     shares = biased.pivot_table("opponent_choice", "participant", "condition")
     assert (shares["social"] - shares["non-social"]).abs().mean() == pytest.approx(0.3, abs=0.05)
     assert shares["social"].mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_python_simulates_what_the_command_does(whichside, tmp_path):
+    whichside("tom", "simulate", "--out", tmp_path / "games.csv", "--participants", 2)
+    written = pd.read_csv(tmp_path / "games.csv", dtype={"choice": "Int64"})["choice"]
+    for function in (simulate_study, simulate_games):
+        assert function(participants=2)["choice"].equals(written)
+
+
+def test_real_games_are_replaced_only_on_request(whichside, tmp_path):
+    (path := tmp_path / "games.csv").write_text("a lab's own")
+    words = ("tom", "simulate", "--out", path, "--participants", 1)
+    assert "is in the way" in whichside(*words).stderr
+    assert path.read_text() == "a lab's own"
+    assert whichside(*words, "--overwrite").exit_code == 0
+    assert whichside(*words, "--seed", 1).exit_code == 0
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,23 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from whichside.cli._options import DEFAULT_SEED, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step, note
+from whichside.cli._options import (
+    Column,
+    Figures,
+    Jobs,
+    Json,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Value,
+    Where,
+)
+from whichside.cli._output import next_step, note, present
 from whichside.cli.tom import _shared
+from whichside.defaults import SEED
 
 
 def command(
@@ -23,11 +35,15 @@ def command(
     stake: _shared.Stake = None,
     preset: _shared.Preset = "default",
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each game's measures here.")
+        Path | None, typer.Option(metavar="FILE", help="Write each finished game's measures here.")
     ] = None,
+    columns: Column = None,
+    values: Value = None,
+    where: Where = None,
     as_json: Json = False,
     figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
+    overwrite: Overwrite = False,
+    seed: Seed = SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -36,24 +52,33 @@ def command(
     Earnings, opponents' bias, reaction times, covariates, Volterra kernels, optimality and
     mediation; then the model fits and their comparison.
     """
-    from whichside.modelling.tom.fitting import FitSettings
-    from whichside.report.tom.study import study_games
-    from whichside.tables.reading import read_table
-    from whichside.tables.writing import write_table
+    from whichside.api.games import analyse_games
 
-    _shared.check_outputs([games, covariates], [out])
-    table = _shared.games_table(games)
     with _shared.working("Analysing games", jobs, scheduler) as workers:
-        results = study_games(
-            table,
-            None if no_models else FitSettings.of(stake=stake, preset=preset),
-            covariates=read_table(covariates, ["participant"]) if covariates else None,
-            opponents=_shared.agents_in(opponent),
+        results = analyse_games(
+            games,
+            covariates,
+            opponents=opponent or (),
+            fit_models=not no_models,
+            stake=stake,
+            preset=preset,
+            out=out,
+            overwrite=overwrite,
             seed=seed,
             workers=workers,
+            columns=columns,
+            values=values,
+            where=where,
         )
     if out:
-        write_table(out, results.analysis.games)
         note(f"Wrote {out}.")
-    _shared.present(results.section(), results.json() if as_json else None, figures)
-    next_step("tom", "recover", games, why="to see which models the design can tell apart")
+    present(
+        partial(results.section, full=True),
+        results.to_dict,
+        results.notice,
+        figures,
+        as_json,
+        overwrite,
+    )
+    if not (columns or values or where):
+        next_step("tom", "recover", games, why="to see which models the design can tell apart")

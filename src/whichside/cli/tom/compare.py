@@ -1,11 +1,23 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from whichside.cli._options import DEFAULT_SEED, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step
+from whichside.cli._options import (
+    Column,
+    Figures,
+    Jobs,
+    Json,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Value,
+    Where,
+)
+from whichside.cli._output import next_step, present
 from whichside.cli.tom import _shared
+from whichside.defaults import SEED
 
 
 def command(
@@ -28,9 +40,13 @@ def command(
     no_coin: Annotated[
         bool, typer.Option("--no-coin", help="Do not count a fair coin as a form of Nash.")
     ] = False,
+    columns: Column = None,
+    values: Value = None,
+    where: Where = None,
     as_json: Json = False,
     figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
+    overwrite: Overwrite = False,
+    seed: Seed = SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -39,15 +55,12 @@ def command(
     Random-effects model selection in each condition, on evidence summed over opponents, with tests
     between conditions and between groups.
     """
-    from whichside.modelling.tom.selection.comparison import compare_models
-    from whichside.modelling.tom.selection.evidence import COLUMNS, OPTIONAL_COLUMNS
+    from whichside.api.games import compare_models
     from whichside.report.tom.comparison import comparison_json, comparison_section
-    from whichside.tables.reading import read_table
 
-    table = read_table(evidence, COLUMNS, OPTIONAL_COLUMNS)
     with _shared.working("Comparing models", jobs, scheduler) as workers:
         comparison = compare_models(
-            table,
+            evidence,
             models=_shared.names_in(models),
             preset=preset,
             prior=prior,
@@ -55,7 +68,10 @@ def command(
             coin=not no_coin,
             seed=seed,
             workers=workers,
+            columns=columns,
+            values=values,
+            where=where,
         )
-    result = comparison_json(comparison) if as_json else None
-    _shared.present(comparison_section(comparison), result, figures)
+    section, result = partial(comparison_section, comparison), partial(comparison_json, comparison)
+    present(section, result, comparison.notice, figures, as_json, overwrite)
     next_step("tom", "recover", "GAMES", why="to see which models the design can tell apart")

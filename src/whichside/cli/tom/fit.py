@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from whichside.cli._options import Jobs, Scheduler
+from whichside.cli._options import Column, Jobs, Overwrite, Scheduler, Value, Where
 from whichside.cli._output import next_step, note, show
 from whichside.cli.tom import _shared
 
@@ -19,6 +19,10 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Also write each model's beliefs on every trial."),
     ] = None,
+    columns: Column = None,
+    values: Value = None,
+    where: Where = None,
+    overwrite: Overwrite = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -27,23 +31,27 @@ def command(
     Writes each model's exact log evidence, free energy and estimates. Nothing here is random, so
     the same games always give the same table.
     """
-    from whichside.modelling.tom.beliefs import check_belief_rows, trial_beliefs
-    from whichside.modelling.tom.fitting import FitSettings, fit_all
-    from whichside.modelling.tom.games import read_games
+    from whichside.api.games import fit_games
+    from whichside.modelling.tom.fitting import FitSettings
     from whichside.report.tom.fit import fit_section
-    from whichside.tables.writing import write_table
 
-    _shared.check_outputs([games], [out, beliefs])
-    settings = FitSettings.of(_shared.names_in(models), stake, not laplace_only, preset)
-    played = read_games(_shared.games_table(games))
-    if beliefs:
-        check_belief_rows(played, settings)
+    names = _shared.names_in(models)
     with _shared.working("Fitting games", jobs, scheduler) as workers:
-        evidence = fit_all(played, settings, workers)
-        write_table(out, evidence)
-        if beliefs:
-            write_table(beliefs, trial_beliefs(played, evidence, settings))
-    show(fit_section(evidence, settings))
+        evidence = fit_games(
+            games,
+            models=names,
+            stake=stake,
+            exact=not laplace_only,
+            preset=preset,
+            out=out,
+            beliefs=beliefs,
+            overwrite=overwrite,
+            workers=workers,
+            columns=columns,
+            values=values,
+            where=where,
+        )
+    show(fit_section(evidence, FitSettings.of(names, stake, not laplace_only, preset)))
     note(f"\nWrote {out}" + (f" and {beliefs}." if beliefs else "."))
     ranking = ["--rank-by", "free_energy"] if laplace_only else []
     next_step("tom", "compare", out, *(["--preset", "paper"] if preset == "paper" else ranking))

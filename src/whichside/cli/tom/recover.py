@@ -1,11 +1,23 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from whichside.cli._options import DEFAULT_SEED, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step
+from whichside.cli._options import (
+    Column,
+    Figures,
+    Jobs,
+    Json,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Value,
+    Where,
+)
+from whichside.cli._output import next_step, present
 from whichside.cli.tom import _shared
+from whichside.defaults import SEED
 
 
 def command(
@@ -28,9 +40,13 @@ def command(
     stake: _shared.Stake = None,
     preset: _shared.Preset = "default",
     laplace_only: _shared.LaplaceOnly = False,
+    columns: Column = None,
+    values: Value = None,
+    where: Where = None,
     as_json: Json = False,
     figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
+    overwrite: Overwrite = False,
+    seed: Seed = SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -38,24 +54,26 @@ def command(
 
     Players of every model take your participants' places, and every model is fitted to them.
     """
-    from whichside.modelling.tom.fitting import FitSettings
-    from whichside.modelling.tom.recovery import recover
-    from whichside.modelling.tom.simulation import simulate_study
+    from whichside.api.games import recover_models
     from whichside.report.tom.recovery import recovery_json, recovery_section
 
-    settings = FitSettings.of(_shared.names_in(models), stake, not laplace_only, preset)
     with _shared.working("Simulating and fitting", jobs, scheduler) as workers:
-        recovery = recover(
-            _shared.games_table(games) if games else simulate_study(seed=seed, workers=workers),
-            settings,
-            opponents=_shared.agents_in(opponent),
+        recovery = recover_models(
+            games,
             players=players,
             log_temperature=log_temperature,
+            opponents=opponent or (),
+            models=_shared.names_in(models),
+            stake=stake,
+            exact=not laplace_only,
+            preset=preset,
             seed=seed,
             workers=workers,
+            columns=columns,
+            values=values,
+            where=where,
         )
-    _shared.present(
-        recovery_section(recovery), recovery_json(recovery) if as_json else None, figures
-    )
+    section, result = partial(recovery_section, recovery), partial(recovery_json, recovery)
+    present(section, result, "", figures, as_json, overwrite)
     longer = ("--trials", 2 * max(len(game.own) for game in recovery.design))
     next_step("tom", "simulate", *longer, "--out", "longer.csv", why="to try another design")

@@ -1,17 +1,20 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from whichside.cli._options import DEFAULT_SEED, Figures, Jobs, Json, Scheduler, Seed
-from whichside.cli._output import next_step, note
+from whichside.cli._options import (
+    Figures,
+    Jobs,
+    Json,
+    Overwrite,
+    Scheduler,
+    Seed,
+)
+from whichside.cli._output import next_step, note, present
 from whichside.cli.tom import _shared
+from whichside.defaults import SEED
 from whichside.errors import InputError
-
-if TYPE_CHECKING:
-    from whichside.modelling.tom.agents import Agent
-
-TOURNAMENT = ["RB", "0-ToM", "1-ToM", "2-ToM", "3-ToM"]
 
 
 def command(
@@ -52,7 +55,8 @@ def command(
     ] = 2,
     as_json: Json = False,
     figures: Figures = None,
-    seed: Seed = DEFAULT_SEED,
+    overwrite: Overwrite = False,
+    seed: Seed = SEED,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -63,78 +67,52 @@ def command(
     A tournament:  whichside tom simulate --tournament [AGENTS]...
     A study:       whichside tom simulate --out games.csv
     """
-    from whichside.modelling.tom import simulation
+    from whichside.api.games import TOURNAMENT, play_tournament, simulate_games
     from whichside.modelling.tom.agents import PAPER_OPPONENTS
+    from whichside.modelling.tom.simulation import PAPER_PARTICIPANTS, USUAL_PLAYERS
     from whichside.report.tom.simulation import study_section, tournament_json, tournament_section
-    from whichside.tables.writing import write_table
 
-    _shared.check_outputs([], [out])
+    _check_request(agents, tournament, bool(participants or player or opponent), games, out)
     with _shared.working("Simulating", jobs, scheduler) as workers:
+        shared: dict[str, Any] = {"trials": trials, "role": role, "stake": stake, "seed": seed}
+        shared |= {"out": out, "overwrite": overwrite, "workers": workers}
         if agents or tournament:
-            if participants or player or opponent:
-                raise InputError("--participants, --player and --opponent are for a study only.")
-            played, choices = simulation.play_tournament(
-                *_sides(agents, tournament, stake),
-                role=role,
-                trials=trials,
-                games=games or 1000,
-                seed=seed,
-                workers=workers,
-            )
+            everyone = agents or TOURNAMENT
+            sides = (everyone, everyone) if tournament else (everyone[:1], everyone[1:])
+            played = play_tournament(*sides, games=games or 1000, **shared)
             section, result = tournament_section(played), tournament_json(played)
-            table = simulation.tournament_games(played, choices) if out else None
         else:
-            if not out or games:
-                raise InputError(
-                    "Name two agents, or give --tournament; --games is for those. "
-                    "For a whole study, give --out FILE."
-                )
-            cast, opponents = _cast(player, stake), _agents(opponent or [*PAPER_OPPONENTS], stake)
-            people = participants or simulation.PAPER_PARTICIPANTS
-            table = simulation.simulate_study(
-                cast,
-                opponents,
-                participants=people,
-                role=role,
-                trials=trials,
-                seed=seed,
-                workers=workers,
-            )
-            section = study_section(table, cast, opponents)
+            cast, others = _cast(player) if player else USUAL_PLAYERS, opponent or PAPER_OPPONENTS
+            people = participants or PAPER_PARTICIPANTS
+            table = simulate_games(cast, others, participants=people, **shared)
+            section = study_section(table, cast, others, stake)
             result = {"participants": people, "trials": len(table), "out": str(out)}
-    _shared.present(section, result if as_json else None, figures)
-    if out and table is not None:
-        write_table(out, table)
+    present(lambda: section, lambda: result, "", figures, as_json, overwrite)
+    if out:
         note(f"\nWrote {out}.")
         next_step("tom", "analyse", out)
     else:
         next_step("tom", "simulate", "--out", "games.csv", why="for a whole study")
 
 
-def _agents(descriptions: list[str], stake: int) -> "list[Agent]":
-    from whichside.modelling.tom.agents import parse_agent
-
-    return list(dict.fromkeys(parse_agent(description, stake) for description in descriptions))
-
-
-def _sides(
-    agents: list[str] | None, tournament: bool, stake: int
-) -> "tuple[list[Agent], list[Agent]]":
-    if tournament:
-        everyone = _agents(agents or TOURNAMENT, stake)
-        return everyone, everyone
-    if agents is None or len(agents) != 2:
+def _check_request(
+    agents: list[str] | None, tournament: bool, of_study: bool, games: int | None, out: Path | None
+) -> None:
+    if (agents or tournament) and of_study:
+        raise InputError("--participants, --player and --opponent are for a study only.")
+    if agents and not tournament and len(agents) != 2:
         raise InputError("A pairing is a player and an opponent. For more, add --tournament.")
-    return _agents(agents[:1], stake), _agents(agents[1:], stake)
+    if not (agents or tournament) and (games or not out):
+        raise InputError(
+            "Name two agents, or give --tournament; --games is for those. "
+            "For a whole study, give --out FILE."
+        )
 
 
-def _cast(players: list[str] | None, stake: int) -> "dict[str, Agent]":
-    from whichside.modelling.tom.simulation import USUAL_PLAYERS
-
-    pairs = [text.partition("=")[::2] for text in players] if players else USUAL_PLAYERS.items()
+def _cast(players: list[str]) -> dict[str, str]:
     cast = {}
-    for condition, description in pairs:
+    for condition, _, description in (text.partition("=") for text in players):
         if not condition.strip() or ":" in condition or not description or condition in cast:
             raise InputError("Give --player once for each condition, as in social=2-ToM.")
-        cast[condition] = _agents([description], stake)[0]
+        cast[condition] = description
     return cast

@@ -4,7 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from whichside.errors import InputError
+from whichside.modelling.tom.arrays import Floats
 from whichside.modelling.tom.kernels import kinds
 from whichside.modelling.tom.models import Model, model_key, model_named
 
@@ -37,11 +40,11 @@ class Agent:
         return is_biased_random(self.name.partition(":")[0])
 
 
-def gain_of(role: str, stake: float) -> float:
-    """What matching the other side is worth, against not matching."""
+def signs_of(role: str, trials: int) -> Floats:
+    """The sign of what matching the other side is worth, on each trial: 1 for a seeker, or −1."""
     if role not in ROLES:
         raise InputError(f"The role is {role!r}; write 'seeker' or 'hider'.")
-    return float(stake if role == "seeker" else -stake)
+    return np.full(trials, 1.0 if role == "seeker" else -1.0)
 
 
 def check_stake(stake: float) -> None:

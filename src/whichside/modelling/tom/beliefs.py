@@ -48,11 +48,11 @@ def trial_beliefs(
 
 
 def _trace(model: Model, game: Game, parameters: Floats, stake: int) -> dict[str, Floats]:
-    replay = Replay(model, game.own, game.other, game.role, stake)
+    replay = Replay(model, game.own, game.other, game.signs, stake)
     value = replay.values(parameters[None])[0, :-1]
     trace = {"p_choice": replay.probabilities(parameters[None])[0][0, :-1], "value": value}
     if model.holds_beliefs:
-        trace["p_opponent_choice"] = (value / replay.gain + 1) / 2
+        trace["p_opponent_choice"] = (value / replay.gains[:-1] + 1) / 2
     if model.kind == kinds.TOM and model.order > 0:
         rows = ktom.plan_recursion(model.order)[0, ktom.FIRST_IMAGINED] + 2 * np.arange(model.order)
         imagined = np.array([state[rows] for state in replay.states(parameters)])

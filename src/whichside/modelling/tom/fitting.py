@@ -69,9 +69,7 @@ def fit_games(
 ) -> pd.DataFrame:
     """Fit each model to each game, and return the evidence table: one row for each pair.
 
-    ``games`` has the columns participant, condition, opponent, trial, role, choice and
-    opponent_choice. The stake is 2 unless the preset is "paper". Without ``exact``, only the
-    Laplace fit is made and ``log_evidence`` is empty.
+    ``whichside.fit_games`` explains the arguments, and also reads files and studies.
     """
     evidence = fit_all(read_games(games), FitSettings.of(models, stake, exact, preset), workers)
     for name in (*GAME_LABELS, *OPTIONAL_LABELS):
@@ -103,7 +101,7 @@ def fit_all(
 def load_kernels(exact: bool = True) -> None:
     """Compile or load the fitting kernels here, so that workers need not each do it."""
     choices = np.array([0, 1], np.int64)
-    replay = Replay(model_named("WSLS"), choices, choices, "seeker", DEFAULT_STAKE)
+    replay = Replay(model_named("WSLS"), choices, choices, np.ones(2), DEFAULT_STAKE)
     laplace = fit_laplace(replay)
     if exact:
         integrate_on_grid(replay)
@@ -132,21 +130,22 @@ def _fit_model(model: Model, settings: FitSettings, game: Game, standard: Game) 
     surfaces. On the others the search takes the game as it is, to keep to the toolbox's path.
     """
 
-    def replay(of: Game) -> Replay:
-        return Replay(model, of.own, of.other, of.role, settings.stake)
-
     searched = standard if model.mentalizing and not is_paper(settings.preset) else game
-    laplace = fit_laplace(replay(searched))
+    replays = {
+        each: Replay(model, each.own, each.other, each.signs, settings.stake)
+        for each in {searched, standard}
+    }
+    laplace = fit_laplace(replays[searched])
     row = {"free_energy": laplace.free_energy, "log_likelihood": laplace.log_likelihood}
     sd = np.sqrt(laplace.covariance.diagonal())
     row |= _estimates(model, LAPLACE, laplace.mean, sd, mirrored=searched is not game)
     if not settings.exact:
         return row
     if model.n_learning <= 1:
-        posterior = integrate_on_grid(replay(standard))
+        posterior = integrate_on_grid(replays[standard])
     else:
-        start = laplace if searched is standard else fit_laplace(replay(standard))
-        posterior = integrate_by_sampling(replay(standard), start)
+        start = laplace if searched is standard else fit_laplace(replays[standard])
+        posterior = integrate_by_sampling(replays[standard], start)
     row |= {"log_evidence": posterior.log_evidence, "evidence_error": posterior.error}
     return row | _estimates(model, "", posterior.mean, posterior.sd, standard is not game)
 

@@ -19,8 +19,8 @@ from whichside.modelling.tom.labels import (
 )
 from whichside.tables.values import to_levels, to_numbers
 
-COLUMNS = (*GAME_LABELS, "trial", "role", "choice", "opponent_choice")
-OPTIONAL_COLUMNS = (*OPTIONAL_LABELS, "rt_ms")
+COLUMNS = ("participant", "role", "choice", "opponent_choice")
+OPTIONAL_COLUMNS = ("condition", "opponent", *OPTIONAL_LABELS, "trial", "rt_ms")
 MAX_TRIALS = 10_000  # over five hours of play; more is a fault in the trial column
 
 
@@ -30,6 +30,7 @@ class Game:
 
     The arrays span every trial from the first to the last. ``own`` and ``other`` are both
     ``MISSED`` on a trial that was missed, or that the table leaves out (``recorded`` is false).
+    ``signs`` is 1 where the participant is the seeker, and −1 where the hider.
     """
 
     participant: str
@@ -37,12 +38,16 @@ class Game:
     opponent: str
     game: str
     group: str
-    role: str
     first_trial: int
+    signs: Floats
     own: Integers
     other: Integers
     recorded: Flags
     rt_ms: Floats
+
+    @property
+    def role(self) -> str:
+        return "both" if np.ptp(self.signs) else ROLES[int(self.signs[0] < 0)]
 
     @property
     def answered(self) -> Flags:
@@ -51,7 +56,7 @@ class Game:
     @property
     def outcomes(self) -> Integers:
         """+1 for a win, −1 for a loss or a miss (the opponent scores), 0 where not recorded."""
-        won = self.answered & ((self.own == self.other) == (self.role == "seeker"))
+        won = self.answered & ((self.own == self.other) == (self.signs > 0))
         return np.where(won, 1, -1) * self.recorded
 
     def with_labels_swapped(self) -> "Game":
@@ -72,11 +77,18 @@ def read_games(table: pd.DataFrame) -> list[Game]:
     """Split a table of text, or of values, into games sorted by their labels."""
     table = with_columns(table, COLUMNS, OPTIONAL_COLUMNS, "games")
     labels = read_labels(table)
-    trial, role, own, other, rt_ms = _read_trials(table)
+    if "trial" not in table:  # a game's rows are then in the order of play
+        table = table.assign(trial=labels.groupby(list(labels), observed=True).cumcount().array + 1)
+    trial, signs, own, other, rt_ms = _read_trials(table)
     codes = np.column_stack([labels[name].cat.codes for name in labels])
     order = np.lexsort((trial, *codes.T[::-1]))
     new_game = np.r_[True, (np.diff(codes[order], axis=0) != 0).any(axis=1)]
-    _check_sequences(table.iloc[order], trial[order], role[order], new_game)
+    refuse(
+        table.iloc[order],
+        np.r_[False, np.diff(trial[order]) == 0] & ~new_game,
+        "These rows repeat a trial of the same game. If a participant met an opponent twice, "
+        "number the games in a column 'game'.",
+    )
     starts = np.flatnonzero(new_game)
     games = []
     for names, rows in zip(
@@ -93,8 +105,8 @@ def read_games(table: pd.DataFrame) -> list[Game]:
         games.append(
             Game(
                 *(participant, condition, opponent, game, group),
-                role=role[rows[0]],
                 first_trial=first,
+                signs=np.repeat(signs[rows], np.diff(at, append=at[-1] + 1)),
                 own=_spread(own[rows], at, MISSED),
                 other=_spread(other[rows], at, MISSED),
                 recorded=_spread(np.ones(len(rows), bool), at, False),
@@ -114,10 +126,11 @@ def label_table(games: Sequence[Game]) -> pd.DataFrame:
 
 def trial_table(games: Sequence[Game]) -> pd.DataFrame:
     """The games as a table again, one row for each recorded trial."""
-    table = label_table(games).assign(role=[game.role for game in games])
+    table = label_table(games)
     table = table.loc[table.index.repeat([len(game.own) for game in games])]
     trials = np.concatenate([game.first_trial + np.arange(len(game.own)) for game in games])
     table.insert(len(GAME_LABELS), "trial", trials)
+    table["role"] = np.where(np.concatenate([game.signs for game in games]) > 0, *ROLES)
     for column, side in (("choice", "own"), ("opponent_choice", "other")):
         choices = np.concatenate([getattr(game, side) for game in games])
         table[column] = pd.arrays.IntegerArray(choices, choices == MISSED)
@@ -127,7 +140,7 @@ def trial_table(games: Sequence[Game]) -> pd.DataFrame:
     return table[np.concatenate([game.recorded for game in games])].reset_index(drop=True)
 
 
-def _read_trials(table: pd.DataFrame) -> tuple[Floats, np.ndarray, Integers, Integers, Floats]:
+def _read_trials(table: pd.DataFrame) -> tuple[Floats, Floats, Integers, Integers, Floats]:
     trial = np.asarray(to_numbers(table, "trial"), np.float64)
     whole = (np.abs(trial) < 1e15) & (trial == np.round(trial))
     refuse(table, ~whole, "Every row needs its trial, as a whole number.")
@@ -141,7 +154,7 @@ def _read_trials(table: pd.DataFrame) -> tuple[Floats, np.ndarray, Integers, Int
     refuse(table, (rt_ms < 0) & ~missed, "A reaction time cannot be negative; leave it empty.")
     return (
         trial,
-        role.to_numpy(),
+        np.where(role == "seeker", 1.0, -1.0),
         np.where(missed, MISSED, own).astype(np.int64),
         np.where(missed, MISSED, other).astype(np.int64),
         np.where(missed, np.nan, rt_ms),
@@ -153,14 +166,6 @@ def _read_choices(table: pd.DataFrame, name: str) -> Floats:
     valid = np.isnan(choices) | (choices == 0) | (choices == 1)
     refuse(table, ~valid, f"Write {name} as 0 or 1, or leave it empty for a missed trial.")
     return choices
-
-
-def _check_sequences(table: pd.DataFrame, trial: Floats, role: np.ndarray, new_game: Flags) -> None:
-    remedy = "If a participant met an opponent twice, number the games in a column 'game'."
-    repeated = np.r_[False, trial[1:] == trial[:-1]] & ~new_game
-    refuse(table, repeated, f"These rows repeat a trial of the same game. {remedy}")
-    switched = np.r_[False, role[1:] != role[:-1]] & ~new_game
-    refuse(table, switched, f"The role changes within a game at these rows. {remedy}")
 
 
 def _spread(values: np.ndarray, at: Integers, filler: float) -> np.ndarray:

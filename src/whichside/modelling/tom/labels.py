@@ -15,6 +15,7 @@ from whichside.tables.values import place
 
 GAME_LABELS = ("participant", "condition", "opponent")
 OPTIONAL_LABELS = ("game", "group")
+UNNAMED = {"condition": "only", "opponent": "the opponent"}  # where that column is absent
 SOCIAL, NON_SOCIAL = "social", "non-social"
 MAX_PAIRED_LEVELS = 8  # conditions, opponents or groups; more would give hundreds of tests
 
@@ -58,7 +59,8 @@ def read_labels(table: pd.DataFrame) -> pd.DataFrame:
     """
     labels = pd.DataFrame(index=table.index)
     for name in (*GAME_LABELS, *OPTIONAL_LABELS):
-        text = as_text(table[name]) if name in table else pd.Series("", table.index, object)
+        constant = pd.Series(UNNAMED.get(name, ""), table.index, object)
+        text = as_text(table[name]) if name in table else constant
         text = text.map(_one_spelling(name, text))
         if name in GAME_LABELS or (name == "group" and (text != "").any()):
             refuse(table, text == "", f"Every row needs its {name}.")

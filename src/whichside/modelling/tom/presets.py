@@ -4,7 +4,7 @@ from whichside.errors import InputError
 from whichside.parallel import Workers
 
 PRESETS = ("default", "paper")
-# The default in Python: starting processes unasked would rerun a script that has no main guard.
+# The default in Python, where a function starts no process unasked.
 ONE_PROCESS = Workers(jobs=1)
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.errors import InputError
 from whichside.modelling.intervals import Z_95
 from whichside.modelling.tom.agents import MAX_PARAMETER, Agent, live_opponents, make_agent
@@ -72,7 +73,7 @@ def recover(
     opponents: Iterable[Agent] = (),
     players: int = 20,
     log_temperature: float = LOG_TEMPERATURE,
-    seed: int = 0,
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> Recovery:
     """Let ``players`` agents of each model play the design of ``games``, and fit every model.
@@ -157,7 +158,7 @@ def _play_instead(
     draws = rng.random((1, 2, len(game.own)))
     if opponent is None:  # a draw of 0 makes any agent choose 1, and a draw of 1 makes it choose 0
         opponent, draws[0, 1] = make_agent("Nash"), 1 - game.other
-    own, other = play_games(agent, opponent, game.role, np.where(game.answered, draws, np.nan))[0]
+    own, other = play_games(agent, opponent, game.signs, np.where(game.answered, draws, np.nan))[0]
     return replace(game, own=own, other=other)
 
 

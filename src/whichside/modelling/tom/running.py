@@ -1,22 +1,34 @@
 """Running a model over a game: the door from Python to the compiled learning rules."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from whichside.errors import InputError
-from whichside.modelling.tom.agents import Agent, gain_of
+from whichside.modelling.tom.agents import Agent, signs_of
 from whichside.modelling.tom.arrays import Floats, Integers
-from whichside.modelling.tom.kernels import engine, kinds, ktom
+from whichside.modelling.tom.kernels import engine, filters, kinds, ktom
 from whichside.modelling.tom.models import Model
+
+POINTS_AT_ONCE = 256  # so that their state stays in the processor's cache
 
 
 class _Layout(NamedTuple):
     rule: Integers
     plan: Integers
-    state_shape: tuple[int, int]
+    state_rows: int
+
+    def new_state(self, points: int) -> Floats:
+        if self.rule[engine.KIND] in (kinds.HGF, kinds.INFLUENCE, kinds.INFLUENCE_AS_PRINTED):
+            return np.empty((filters.STATE_ROWS, points))
+        return np.empty((self.state_rows, ktom.STATE_WIDTH))
+
+
+def _gains(signs: Floats, stake: float) -> Floats:
+    """The trial to come is taken to have the last one's role."""
+    return stake * np.concatenate([signs, signs[-1:]])
 
 
 @cache
@@ -24,7 +36,7 @@ def _layout(model: Model) -> _Layout:
     rule = np.array([model.kind, model.order, model.n_learning, model.temperature_sign], np.int64)
     plan = ktom.plan_recursion(model.order if model.kind == kinds.TOM else 0)
     rows = 2**model.order if model.kind == kinds.BSL else max(len(plan), model.order)
-    return _Layout(rule, plan, (rows, ktom.STATE_WIDTH))
+    return _Layout(rule, plan, rows)
 
 
 def encode_choices(
@@ -45,47 +57,56 @@ class Replay:
     """One model following one recorded game, at whatever parameters it is asked about.
 
     ``points`` always has one row of parameters per point. Results by trial have one column more
-    than the game has trials: the last is for the trial to come.
+    than the game has trials: the last is for the trial to come. ``signs`` are the roles.
     """
 
     def __init__(
-        self, model: Model, own: Integers, other: Integers, role: str, stake: float
+        self, model: Model, own: Integers, other: Integers, signs: Floats, stake: float
     ) -> None:
         self.model, self.own, self.other = model, own, other
-        self.gain = gain_of(role, stake)
-        self._rule, self._plan, state_shape = _layout(model)
-        self._state = np.empty(state_shape)
+        self.gains, self._layout = _gains(signs, stake), _layout(model)
+
+    @cached_property
+    def regressors(self) -> Floats:
+        """Trials × parameters, for a model whose log-odds are linear in its parameters."""
+        regressors = self._learn(np.eye(len(self.model.parameters)))
+        regressors[:, -1] = 1.0
+        return regressors
 
     def values(self, points: Floats) -> Floats:
         """How much better option 1 looks than option 0, before each trial."""
-        return self._run(points, len(points), 1)[0]
+        return self._learn(np.ascontiguousarray(points.T)).T.copy()
 
     def probabilities(self, points: Floats) -> tuple[Floats, Floats]:
         """The probability of choosing 1 on each trial, and each point's log-likelihood."""
-        return self._run(points, 1, len(points))[1:]
+        columns = np.ascontiguousarray(points.T)
+        is_linear = self.model.kind == kinds.VOLTERRA
+        values = self.regressors[:, :-1] @ columns[:-1] if is_linear else self._learn(columns)
+        return values.T, engine.choose(self._layout.rule, columns, self.own, values)
 
     def log_likelihoods(self, points: Floats) -> Floats:
-        return self._run(points, 1, 1)[2]
+        starts = range(0, len(points), POINTS_AT_ONCE)
+        parts = [self.probabilities(points[at : at + POINTS_AT_ONCE])[1] for at in starts]
+        return np.concatenate(parts)
 
     def states(self, parameters: Floats) -> Iterator[Floats]:
         """The learning rule's state before each trial. The array is reused."""
-        value = np.zeros(len(self.own) + 1)
-        game = (self._rule, self._plan, parameters, self.gain, self._state, self.own, self.other)
+        state, values = self._layout.new_state(1), np.zeros((len(self.own) + 1, 1))
         for trial in range(len(self.own)):
-            engine.advance(*game, max(trial - 1, 0), trial, value)
-            yield self._state
+            self._advance(parameters[:, None].copy(), state, max(trial - 1, 0), trial, values)
+            yield state
 
-    def _run(self, points: Floats, value_rows: int, p_rows: int) -> tuple[Floats, Floats, Floats]:
-        columns = len(self.own) + 1
-        results = (
-            np.zeros((value_rows, columns)),
-            np.empty((p_rows, columns)),
-            np.empty(len(points)),
-        )
-        engine.replay(
-            self._rule, self._plan, points, self.gain, self._state, self.own, self.other, *results
-        )
-        return results
+    def _learn(self, columns: Floats) -> Floats:
+        values = np.zeros((len(self.own) + 1, columns.shape[1]))
+        self._advance(columns, self._layout.new_state(columns.shape[1]), 0, len(self.own), values)
+        return values
+
+    def _advance(
+        self, columns: Floats, state: Floats, start: int, stop: int, values: Floats
+    ) -> None:
+        rule, plan, _ = self._layout
+        game = (self.gains, state, self.own, self.other)
+        engine.advance(rule, plan, columns, *game, start, stop, values)
 
 
 def choice_probabilities(
@@ -95,25 +116,26 @@ def choice_probabilities(
 
     ``own`` and ``other`` are its choices and the other side's, with None for a missed trial.
     """
-    replay = Replay(agent.model, *encode_choices(own, other), role, agent.stake)
+    signs = signs_of(role, max(len(own), 1))
+    replay = Replay(agent.model, *encode_choices(own, other), signs, agent.stake)
     return replay.probabilities(np.array([agent.parameters], np.float64))[0][0]
 
 
-def play_games(player: Agent, opponent: Agent, role: str, draws: Floats) -> Integers:
+def play_games(player: Agent, opponent: Agent, signs: Floats, draws: Floats) -> Integers:
     """Choices by game, side (``player`` first) and trial, from uniform draws of that shape.
 
-    ``role`` is the player's. NaN in both sides' draws makes a missed trial.
+    ``signs`` are the player's roles. NaN in both sides' draws makes a missed trial.
     """
     first, second = _layout(player.model), _layout(opponent.model)
     choices = np.empty(draws.shape, np.int64)
     engine.play(
         np.array([first.rule, second.rule]),
         (first.plan, second.plan),
-        (np.array(player.parameters, np.float64), np.array(opponent.parameters, np.float64)),
-        np.array([gain_of(role, player.stake), -gain_of(role, opponent.stake)]),
-        (np.empty(first.state_shape), np.empty(second.state_shape)),
+        tuple(np.array([side.parameters], np.float64).T.copy() for side in (player, opponent)),
+        np.array([_gains(signs, player.stake), _gains(-signs, opponent.stake)]),
+        (first.new_state(1), second.new_state(1)),
         draws,
-        np.zeros((2, draws.shape[2] + 1)),
+        np.zeros((2, draws.shape[2] + 1, 1)),
         choices,
     )
     return choices

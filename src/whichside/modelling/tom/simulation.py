@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.errors import InputError
-from whichside.modelling.tom.agents import PAPER_OPPONENTS, Agent, make_agent
+from whichside.modelling.tom.agents import PAPER_OPPONENTS, Agent, make_agent, signs_of
 from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.games import MAX_TRIALS, Game, trial_table
 from whichside.modelling.tom.kernels.kinds import MISSED
@@ -62,7 +63,7 @@ class Tournament:
 def play_match(match: Match) -> Integers:
     """Choices by game, side (the player first) and trial."""
     draws = np.random.default_rng(match.seed).random((match.games, 2, match.trials))
-    return play_games(match.player, match.opponent, match.role, draws)
+    return play_games(match.player, match.opponent, signs_of(match.role, match.trials), draws)
 
 
 def load_simulator() -> None:
@@ -87,7 +88,7 @@ def play_tournament(
     role: str = "seeker",
     trials: int = PAPER_TRIALS,
     games: int = 1000,
-    seed: int = 0,
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> tuple[Tournament, Integers]:
     """Every player against every opponent; also the choices, by pairing, game, side and trial."""
@@ -137,7 +138,7 @@ def simulate_study(
     participants: int = PAPER_PARTICIPANTS,
     role: str = "seeker",
     trials: int = PAPER_TRIALS,
-    seed: int = 0,
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> pd.DataFrame:
     """A games table in which everyone meets every opponent in every condition.
@@ -169,7 +170,7 @@ def _take_part(person: _Participant) -> list[Game]:
                 opponent = replace(opponent, parameters=(-opponent.parameters[0],))
             rt_ms = np.round(rng.lognormal(np.log(MEDIAN_RT_MS), LOG_RT_SD, person.trials))
             draws = np.where(rt_ms > DEADLINE_MS, np.nan, rng.random((1, 2, person.trials)))
-            sides = play_games(player, opponent, person.role, draws)[0]
+            sides = play_games(player, opponent, signs_of(person.role, person.trials), draws)[0]
             name = f"S{person.number:02d}"
             games.append(_game(name, condition, opponent.name, person.role, sides, rt_ms))
     return games
@@ -180,5 +181,5 @@ def _game(
 ) -> Game:
     own, other = sides
     rt_ms = np.where(own == MISSED, np.nan, rt_ms)
-    recorded = np.ones(len(own), bool)
-    return Game(participant, condition, opponent, "", "", role, 1, own, other, recorded, rt_ms)
+    signs, recorded = signs_of(role, len(own)), np.ones(len(own), bool)
+    return Game(participant, condition, opponent, "", "", 1, signs, own, other, recorded, rt_ms)

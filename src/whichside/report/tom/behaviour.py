@@ -8,33 +8,40 @@ from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.modelling.tom.behaviour.anova import opponent_levels
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
-from whichside.report.document import Block, Caution, Section, Table
+from whichside.report.document import Block, Caution, Folded, Section, Table
 from whichside.report.tom import figures
 from whichside.report.tom.findings import earnings_findings
+from whichside.report.tom.glossary import key
 from whichside.report.tom.tables import anova_blocks, cell_table, records
 from whichside.report.tom.volterra import kernels_section, optimality_section
+from whichside.wording import listed, shortlist
 
 MANY_MISSED = 0.05  # ten times the paper's share
 
 
-def analysis_section(analysis: Analysis) -> Section:
-    blocks: list[Block] = [
-        *earnings_findings(analysis),
-        *_overview(analysis),
-        _earnings(analysis),
-        _opponents(analysis),
-        _reaction_times(analysis),
-        _individuals(analysis),
-        kernels_section(analysis),
-        optimality_section(analysis),
+def analysis_section(analysis: Analysis, *, full: bool = True) -> Section:
+    """Without ``full``, it is about earnings alone."""
+    details: list[Block] = [_overview(analysis), _earnings(analysis)]
+    if full:
+        parts = (_opponents, _reaction_times, _individuals, kernels_section, optimality_section)
+        details += [part(analysis) for part in parts]
+    blocks: list[Block] = [*earnings_findings(analysis)]
+    if analysis.games["missed"].sum() > MANY_MISSED * analysis.games["trials"].sum():
+        blocks.append(Caution("So many trials were missed that earnings partly measure speed."))
+    blocks += [
+        figures.cell_means(analysis, "earnings", "Final earnings"),
+        _earnings_table(analysis),
+        Folded("Behaviour in detail", details),
     ]
     works = [DEVAINE, *([] if analysis.anovas.empty else [HOLM])]
-    return Section("Behaviour", blocks, _methods(analysis), works)
+    return Section("Behaviour", blocks, _methods(analysis, full), works)
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     measures = analysis.cells.select_dtypes("number").columns
     tables = (
+        "unfinished",
+        "chance_tests",
         "anovas",
         "framing_tests",
         "group_tests",
@@ -45,6 +52,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     )
     return {
         "usual_trials": analysis.usual_trials,
+        "earnings_by_condition": records(analysis.earnings_by_condition),
         "means": {name: records(analysis.summary(name)) for name in measures},
         "curves": [vars(curve) for curve in analysis.curves],
         **{name: records(getattr(analysis, name)) for name in tables},
@@ -56,11 +64,11 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _overview(analysis: Analysis) -> list[Block]:
+def _overview(analysis: Analysis) -> str:
     games = analysis.games
     trials, missed = int(games["trials"].sum()), int(games["missed"].sum())
     text = (
-        f"{apa.count(games['participant'].nunique(), 'participant')} played "
+        f"{apa.count(games['participant'].nunique(), 'participant')} finished "
         f"{apa.count(len(games), 'game')}, and missed {missed:,} of {apa.count(trials, 'trial')} "
         f"({apa.percent(missed / trials, 1)}). Earnings are wins less losses, and a miss is a loss."
     )
@@ -71,13 +79,37 @@ def _overview(analysis: Analysis) -> list[Block]:
         )
     if len(analysis.cells) < len(games):
         text += " A participant's games against one opponent in one condition were averaged."
-    blocks: list[Block] = [text]
-    if missed > MANY_MISSED * trials:
-        blocks.append(Caution("So many trials were missed that earnings partly measure speed."))
-    return blocks
+    if not analysis.unfinished.empty:
+        left = [
+            f"{game['participant']} against {game['opponent']} ({game['condition']}, "
+            f"{apa.count(game['answered'], 'answer')})"
+            for game in records(analysis.unfinished)
+        ]
+        text += f" Left out of the behavioural results as unfinished: {shortlist(left)}."
+    return text
 
 
-def _earnings(analysis: Analysis) -> Section:
+def _earnings_table(analysis: Analysis) -> Table:
+    rows = []
+    for cell, test in zip(
+        records(analysis.summary("earnings")), records(analysis.chance_tests), strict=True
+    ):
+        half = test["high"] - test["difference"]
+        labels = [cell["condition"], cell["opponent"], f"{cell['n']:,}"]
+        mean = f"{apa.number(cell['mean'])} ({apa.number(cell['se'])})"
+        limits = apa.interval(test["low"], test["high"]) if half > 0 else ""
+        beyond = f"{apa.number(test['difference'])} {limits}".strip()
+        rows.append([*labels, mean, beyond, apa.p_cell(test["p_holm"])])
+    header = ["Condition", "Opponent", "n", "Mean (SE)", "Beyond guessing", "Holm p"]
+    caption = (
+        "Final earnings, and how far they lie above those of guessing with the same misses, with "
+        f"95% intervals over participants. {key(analysis.cells['opponent'].cat.categories)}"
+    )
+    return Table(header, rows, caption.strip(), 2)
+
+
+def _band_table(analysis: Analysis) -> Table:
+    """The paper's test against chance."""
     rows = []
     for cell, curve in zip(records(analysis.summary("earnings")), analysis.curves, strict=True):
         final, low, high = curve.mean[-1], curve.chance_low[-1], curve.chance_high[-1]
@@ -87,16 +119,19 @@ def _earnings(analysis: Analysis) -> Section:
         rows.append([curve.condition, curve.opponent, f"{cell['n']:,}", *numbers, band, side])
     header = ["Condition", "Opponent", "n", "Mean", "SE", "Chance band", "Position"]
     caption = "Final earnings. Guessing passes each edge of the band one time in twenty."
+    return Table(header, rows, caption, 2)
+
+
+def _earnings(analysis: Analysis) -> Section:
     blocks: list[Block] = [
-        Table(header, rows, caption, 2),
+        *([_band_table(analysis)] if analysis.as_published else []),
         figures.cumulative_earnings(analysis),
-        figures.cell_means(analysis, "earnings", "Final earnings"),
         *anova_blocks(analysis, "earnings", "earnings"),
     ]
     if not analysis.framing_tests.empty:
-        blocks.append(_differences(analysis.framing_tests, "opponent", "Framing, by opponent:"))
+        blocks.append(_differences(analysis.framing_tests, "opponent", "Framing, by opponent"))
     if not analysis.group_tests.empty:
-        blocks.append(_differences(analysis.group_tests, "condition", "Groups, by condition:"))
+        blocks.append(_differences(analysis.group_tests, "condition", "Groups, by condition"))
     if "group" in analysis.cells:
         blocks.append("All other results pool the groups.")
     return Section("Earnings", blocks)
@@ -108,7 +143,7 @@ def _differences(tests: pd.DataFrame, within: str, caption: str) -> Table:
             test[within],
             f"{test['first']} − {test['second']}",
             apa.number(test["difference"]),
-            apa.interval(test["low"], test["high"]),
+            apa.interval(test["low"], test["high"]) if pd.notna(test["p"]) else apa.ABSENT,
             apa.number(test["t"]),
             apa.number(test["df"], int(test["test"] == "Welch")),
             apa.p_cell(test["p"]),
@@ -117,8 +152,11 @@ def _differences(tests: pd.DataFrame, within: str, caption: str) -> Table:
         for test in records(tests)
     ]
     header = [within.capitalize(), "Contrast", "Difference", "95% CI", "t", "df", "p", "Holm p"]
-    kinds = apa.listed(list(tests["test"].unique()))
-    return Table(header, rows, f"{caption[:-1]} ({kinds} t-tests):", 2)
+    kinds = listed(list(tests["test"].unique()))
+    caption = f"{caption} ({kinds} t-tests)."
+    if tests["p"].isna().any():
+        caption += " A dash marks a test that needs more people who finished those games."
+    return Table(header, rows, caption, 2)
 
 
 def _opponents(analysis: Analysis) -> Section:
@@ -213,22 +251,28 @@ def _covariates(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _methods(analysis: Analysis) -> str:
-    sentences = ["Earnings (wins less losses) were compared with a binomial chance band."]
+def _methods(analysis: Analysis, full: bool) -> str:
+    paper = analysis.as_published
+    chance = "with a binomial chance band" if paper else "with those of guessing by t-tests"
+    sentences = [f"Earnings (wins less losses) in finished games were compared {chance}."]
     if not analysis.anovas.empty:
-        ladder = opponent_levels(analysis.cells["opponent"].astype(str)) is not None
+        ladder = paper and opponent_levels(analysis.cells["opponent"]) is not None
         coding = "a linear trend in its level" if ladder else "a category"
-        sentences.append(
-            "ANOVAs had pooled variance and an intercept for each participant, with the opponent "
-            f"as {coding}; robust p-values come from a jackknife over participants. Where "
-            "p-values are adjusted, it is by Holm's (1979) method, over the rows of a table."
+        unit = (
+            "had pooled variance and an intercept for each participant"
+            if paper
+            else "took the participant as the unit (Hotelling's test with jackknife variances)"
         )
-    if analysis.coin_accuracy:
+        sentences.append(
+            f"ANOVAs {unit}, with the opponent as {coding}. Where p-values are adjusted, it is by "
+            "Holm's (1979) method, over the rows of a table."
+        )
+    if full and analysis.coin_accuracy:
         sentences.append(
             "Volterra kernels were logistic regressions of each choice on both sides' previous "
             "eight, under standard Gaussian priors, cross-validated in ten blocks."
         )
-    if not analysis.mediation.empty:
+    if full and not analysis.mediation.empty:
         sentences.append(
             "Optimality was the Fisher-transformed correlation of a game's kernel with that of the "
             "simulated best k-ToM response, and its mediation was tested by Sobel's method "

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from whichside.modelling.tom.arrays import Floats
-from whichside.report.style import LINES, MARKERS, PALETTE
+from whichside.report.style import LINES, MARKERS, PALETTE, is_narrow
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +30,8 @@ def legend_above(figure: "Figure") -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=4)
+    columns = 2 if is_narrow(figure) else 4
+    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
 
 
 def heat_map(

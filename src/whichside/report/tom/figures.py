@@ -8,7 +8,7 @@ from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.modelling.tom.behaviour.volterra import WEIGHTS
 from whichside.modelling.tom.models import VOLTERRA_LAGS
 from whichside.report.document import Plot
-from whichside.report.style import GREY
+from whichside.report.style import GREY, is_narrow, panels
 from whichside.report.tom.drawing import MAX_PANELS, legend_above, look
 
 if TYPE_CHECKING:
@@ -29,11 +29,11 @@ def cumulative_earnings(analysis: Analysis) -> Plot:
     conditions, opponents, note = _shown(analysis)
 
     def draw(figure: "Figure") -> None:
-        panels = figure.subplots(1, len(opponents), squeeze=False, sharey=True)[0]
+        row = panels(figure, len(opponents), sharey=True)
         for curve in analysis.curves:
             if curve.condition not in conditions or curve.opponent not in opponents:
                 continue
-            axes, style = panels[opponents.index(curve.opponent)], conditions.index(curve.condition)
+            axes, style = row[opponents.index(curve.opponent)], conditions.index(curve.condition)
             trials = np.arange(1, len(curve.mean) + 1)
             band = {"color": GREY, "alpha": 0.22 / len(conditions), "linewidth": 0}
             axes.fill_between(trials, curve.chance_low, curve.chance_high, label="chance", **band)
@@ -41,9 +41,10 @@ def cumulative_earnings(analysis: Analysis) -> Plot:
             axes.fill_between(trials, low, high, color=look(style)["color"], alpha=0.25, lw=0)
             marks = {"markevery": [-1], "markersize": 4, "linewidth": 1.2, **look(style)}
             axes.plot(trials, curve.mean, label=curve.condition, **marks)
-        for axes, opponent in zip(panels, opponents, strict=True):
+        for axes, opponent in zip(row, opponents, strict=True):
             axes.set(title=f"against {opponent}", xlabel="Trial")
-        panels[0].set_ylabel("Cumulative earnings")
+        for axes in row if is_narrow(figure) else row[:1]:
+            axes.set_ylabel("Earnings so far")
         legend_above(figure)
 
     caption = f"Mean cumulative earnings (± SE). Guessing stays in the grey band.{note}"
@@ -80,13 +81,12 @@ def kernels(analysis: Analysis) -> Plot:
     conditions, opponents, note = _shown(analysis)
 
     def draw(figure: "Figure") -> None:
-        grid = figure.subplots(2, len(opponents), squeeze=False, sharex=True, sharey="row")
+        grid = figure.subplots(len(opponents), 2, squeeze=False, sharex=True, sharey=True)
         lags = np.arange(1, VOLTERRA_LAGS + 1)
-        for panels, opponent in zip(grid.T, opponents, strict=True):
-            panels[0].set_title(f"against {opponent}")
-            panels[1].set(xlabel="Lag", xticks=lags)
+        for row, opponent in zip(grid, opponents, strict=True):
+            row[0].set_ylabel(f"against\n{opponent}")
             faced = analysis.cells[analysis.cells["opponent"] == opponent]
-            for side, axes in enumerate(panels):
+            for side, axes in enumerate(row):
                 part = slice(side * VOLTERRA_LAGS, (side + 1) * VOLTERRA_LAGS)
                 axes.axhline(0, color=GREY, linewidth=0.8, linestyle=":")
                 for at, condition in enumerate(conditions):
@@ -96,8 +96,10 @@ def kernels(analysis: Analysis) -> Plot:
                 if opponent in analysis.best_responses:
                     best = analysis.best_responses[opponent][1][part]
                     axes.plot(lags, best, "k-", linewidth=3, alpha=0.3, label="best response")
-        grid[0, 0].set_ylabel("Own weight")
-        grid[1, 0].set_ylabel("Opponent weight")
+        for top, bottom, title in zip(grid[0], grid[-1], ("Own", "Opponent's"), strict=True):
+            top.set_title(f"{title} weight")
+            bottom.set(xlabel="Trials back", xticks=lags)
         legend_above(figure)
 
-    return Plot("tom_kernels", f"Mean Volterra kernels (± SE).{note}", draw, (6.5, 4.0))
+    size = (6.5, 1.2 + 1.1 * len(opponents))
+    return Plot("tom_kernels", f"Mean Volterra kernels (± SE).{note}", draw, size)

@@ -6,6 +6,7 @@ from whichside.modelling.tom.fitting import FitSettings
 from whichside.report import apa
 from whichside.report.citations import DEVAINE
 from whichside.report.document import Block, Caution, Section, Table
+from whichside.wording import listed
 
 ROUGH_ERROR = 0.2  # in log evidence: a Bayes factor that is a fifth too high or low
 STAKE_ONE = (
@@ -34,7 +35,11 @@ def fit_section(evidence: pd.DataFrame, settings: FitSettings) -> Section:
         f"{apa.count(len(names), 'model')} fitted to {apa.count(len(scores), 'game')} "
         f"({apa.count(int(answered.sum()), 'answered trial')}) of "
         f"{apa.count(evidence['participant'].nunique(), 'participant')}.",
-        Table(["Model", "Parameters", f"Mean {measure}", "Best in games"], rows),
+        Table(
+            ["Model", "Parameters", f"Mean {measure}", "Best in games"],
+            rows,
+            "How well each model fits a single game:",
+        ),
     ]
     if empty := int((answered == 0).sum()):
         blocks.append(f"{apa.count(empty, 'game')} had no answered trial, and favour no model.")
@@ -50,7 +55,7 @@ def fit_section(evidence: pd.DataFrame, settings: FitSettings) -> Section:
 
 def _methods(names: list[str], settings: FitSettings) -> str:
     text = (
-        f"Each game was fitted with the models {apa.listed(names)} (Devaine et al., 2014), with a "
+        f"Each game was fitted with the models {listed(names)} (Devaine et al., 2014), with a "
         f"stake of {settings.stake} and Gaussian priors of unit variance, by variational Laplace"
     )
     text += " and by numerical integration over the parameters." if settings.exact else "."

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MEANINGS = {"T+": "Mentalizing models (T+)", "T-": "Models without mentalizing (T-)"}
+MAX_COLUMNS = 2
+MEANINGS = {"1-ToM": "Mentalizing", "Nash": "Not mentalizing"}  # a model of each kind
 
 
 def entries(selection: Selection, **shared: str) -> list[dict[str, Any]]:
@@ -26,6 +27,9 @@ def entries(selection: Selection, **shared: str) -> list[dict[str, Any]]:
             "ep": frequencies.exceedance[at],
             "pxp": selection.protected_exceedance[at],
             "bor": selection.omnibus_risk,
+            "ep_mcse": frequencies.exceedance_error,
+            "pxp_mcse": selection.protected_error[at],
+            "bor_mcse": selection.risk_error,
             **shared,
         }
         for at, name in enumerate(selection.names)
@@ -41,18 +45,14 @@ def family_entries(result: ConditionResult) -> list[dict[str, Any]]:
 
 
 def draw_frequencies(results: list[ConditionResult], figure: "Figure") -> None:
-    split = bool(results[0].families)
-    widths = [len(results[0].models.names), 4.5][: 1 + split]
-    grid = figure.subplots(
-        len(results), len(widths), squeeze=False, sharex="col", sharey=True, width_ratios=widths
-    )
-    for row, result in zip(grid, results, strict=True):
-        _bars(row[0], entries(result.models))
-        row[0].set(ylabel="Frequency", ylim=(0, 1))
-        row[0].set_title(result.condition, loc="left")
-        if split:
-            finest = list(result.families.values())[-1]
-            _bars(row[1], sorted(entries(finest), key=lambda entry: entry["name"]))
+    columns = min(len(results), MAX_COLUMNS)
+    grid = figure.subplots(-(-len(results) // columns), columns, squeeze=False, sharey=True)
+    for axes, result in zip(grid.flat, results, strict=False):
+        _bars(axes, entries(result.models))
+        axes.set(xlabel="Share of people", xlim=(0, 1), title=result.condition)
+        axes.set_xticks([0, 0.5, 1], ["0", ".5", "1"])
+    for axes in grid.flat[len(results) :]:
+        axes.set_axis_off()
     if "T" in results[0].families:
         from matplotlib.patches import Patch
 
@@ -62,14 +62,14 @@ def draw_frequencies(results: list[ConditionResult], figure: "Figure") -> None:
 
 def _paint(name: str) -> dict[str, Any]:
     model = find_model(name)
-    if name.startswith("T+") or (model and model.mentalizing):
+    if model and model.mentalizing:
         return {"facecolor": VERMILION, "hatch": "///", "edgecolor": "white", "linewidth": 0}
     return {"facecolor": BLUE}
 
 
 def _bars(axes: "Axes", shown: list[dict[str, Any]]) -> None:
     for at, entry in enumerate(shown):
-        axes.bar(at, entry["frequency"], yerr=entry["sd"], **_paint(entry["name"]))
-    axes.axhline(1 / len(shown), color=GREY, linestyle=":", linewidth=0.8)
-    names = [entry["name"] for entry in shown]
-    axes.set_xticks(np.arange(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        axes.barh(at, entry["frequency"], xerr=entry["sd"], **_paint(entry["name"]))
+    axes.axvline(1 / len(shown), color=GREY, linestyle=":", linewidth=0.8)
+    axes.set_yticks(np.arange(len(shown)), [entry["name"] for entry in shown])
+    axes.set_ylim(len(shown) - 0.4, -0.6)

@@ -13,6 +13,7 @@ from whichside.report.document import Block, Plot, Section, Table
 from whichside.report.style import BLUE, GREY
 from whichside.report.tom.drawing import heat_map
 from whichside.report.tom.tables import records
+from whichside.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,7 @@ def recovery_section(recovery: Recovery) -> Section:
     )
     text = f"{methods} Noisier people than these would be recovered less well."
     if recovery.replayed:
-        text += f" The recorded choices of {apa.listed(list(recovery.replayed)[:8])} were reused."
+        text += f" The recorded choices of {listed(list(recovery.replayed)[:8])} were reused."
     blocks: list[Block] = [text, _models(recovery)]
     side = max(3.5, 1.6 + 0.33 * len(recovery.by_player))
     for name, counts in (("player", recovery.by_player), ("game", recovery.by_game)):
@@ -67,7 +68,7 @@ def _models(recovery: Recovery) -> Table:
         rival = names[mistakes.argmax()] if mistakes.any() else apa.ABSENT
         rows.append([name, "T+" if mentalizing[at] else "T-", rival, *map(apa.percent, shares)])
     header = ["True model", "Family", "Mistaken for", "Games right", "Players right", "Called T+"]
-    return Table(header, rows, label_columns=3)
+    return Table(header, rows, "How often each model was recognised:", 3)
 
 
 def _parameters(recovery: Recovery) -> Table:

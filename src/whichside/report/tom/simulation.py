@@ -1,18 +1,20 @@
 """The results of simulated games."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from whichside.modelling.tom.agents import Agent
+from whichside.modelling.tom.agents import Agent, parse_agent
 from whichside.modelling.tom.simulation import Tournament
 from whichside.report import apa
 from whichside.report.citations import DEVAINE
 from whichside.report.document import Block, Plot, Section, Table
 from whichside.report.style import BLUE, GREY
 from whichside.report.tom.drawing import heat_map
+from whichside.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,12 +69,14 @@ def tournament_json(tournament: Tournament) -> dict[str, Any]:
 
 
 def study_section(
-    games: pd.DataFrame, players: dict[str, Agent], opponents: list[Agent]
+    games: pd.DataFrame, cast: Mapping[str, str], others: Sequence[str], stake: int
 ) -> Section:
-    casting = apa.listed([f"{agent.name} in {name}" for name, agent in players.items()])
+    players = {condition: parse_agent(name, stake) for condition, name in cast.items()}
+    opponents = [parse_agent(name, stake) for name in others]
+    casting = listed([f"{agent.name} in {name}" for name, agent in players.items()])
     people = apa.count(games["participant"].nunique(), "simulated participant")
     text = (
-        f"{people} played as {casting}, against {apa.listed([agent.name for agent in opponents])}, "
+        f"{people} played as {casting}, against {listed([agent.name for agent in opponents])}, "
         f"and missed {int(games['choice'].isna().sum()):,} of {apa.count(len(games), 'trial')}. "
         "Each one's parameters are scattered around those below. Reaction times are made up."
     )
@@ -85,7 +89,7 @@ def agents_table(agents: list[Agent]) -> Table:
         values = zip(agent.model.parameters, agent.parameters, strict=True)
         text = ", ".join(f"{name} {value:.3g}" for name, value in values if value)
         rows.append([agent.name, f"{agent.stake:g}", text or "all 0"])
-    return Table(["Agent", "Stake", "Parameters other than 0"], rows, label_columns=3)
+    return Table(["Agent", "Stake", "Parameters other than 0"], rows, "The agents:", 3)
 
 
 def _histogram(tournament: Tournament, figure: "Figure") -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.modelling.tom.agents import Agent
 from whichside.modelling.tom.behaviour.analysis import Analysis, analyse_games
 from whichside.modelling.tom.fitting import FitSettings, fit_all
@@ -13,11 +14,13 @@ from whichside.modelling.tom.games import read_games
 from whichside.modelling.tom.presets import ONE_PROCESS
 from whichside.modelling.tom.selection.comparison import Comparison, compare_models
 from whichside.parallel import Workers
-from whichside.report.document import Finding, Section
+from whichside.report.document import Caution, Finding, Folded, Section
 from whichside.report.tom.behaviour import analysis_json, analysis_section
 from whichside.report.tom.comparison import comparison_json, comparison_section
 from whichside.report.tom.fit import fit_section
+from whichside.tables.notice import notice_of
 
+TITLE = "Hide-and-seek"
 DEFAULT_FITS = FitSettings.of()
 
 
@@ -30,22 +33,33 @@ class ModelResults:
 
 @dataclass(frozen=True)
 class GameResults:
+    """The behavioural ``analysis``, and the ``models``' evidence and comparison if asked for."""
+
     analysis: Analysis
     models: ModelResults | None
+    notice: str = ""
 
-    def section(self) -> Section:
-        parts = [analysis_section(self.analysis)]
-        if self.models:
-            parts.append(fit_section(self.models.evidence, self.models.settings))
-            parts.append(comparison_section(self.models.comparison))
-        findings = [block for part in parts for block in part.blocks if isinstance(block, Finding)]
-        details = [
-            replace(part, blocks=[block for block in part.blocks if not isinstance(block, Finding)])
-            for part in parts
-        ]
-        return Section("Hide-and-seek", [*findings, *details])
+    def section(self, *, full: bool = False) -> Section:
+        """A chapter of a report leaves out the lesser analyses and tables, which `full` adds."""
+        parts = [analysis_section(self.analysis, full=full)]
+        if not self.models:
+            return replace(parts[0], title=TITLE)
+        fits = fit_section(self.models.evidence, self.models.settings)
+        parts.append(comparison_section(self.models.comparison, full=full))
+        blocks = [block for part in parts for block in part.blocks]
+        findings = [block for block in blocks if isinstance(block, Finding)]
+        cautions = [block for block in blocks if isinstance(block, Caution)]
+        folded = [block for block in blocks if isinstance(block, Folded)]
+        shown = [block for block in blocks if not isinstance(block, Finding | Caution | Folded)]
+        return Section(
+            TITLE,
+            [*findings, *cautions, *shown, *folded, *[Folded(fits.title, fits.blocks)] * full],
+            " ".join(part.methods for part in (parts[0], fits, parts[1])),
+            list(dict.fromkeys(work for part in parts for work in part.citations)),
+        )
 
-    def json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `whichside tom analyse --json` prints."""
         comparison = comparison_json(self.models.comparison) if self.models else None
         return {**analysis_json(self.analysis), "comparison": comparison}
 
@@ -56,15 +70,18 @@ def study_games(
     *,
     covariates: pd.DataFrame | None = None,
     opponents: Iterable[Agent] = (),
-    seed: int = 0,
+    preset: str = "default",
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> GameResults:
     """Run every analysis that the games allow; with ``fits`` None, only the behavioural ones."""
-    analysis = analyse_games(games, covariates, opponents=opponents, seed=seed, workers=workers)
+    analysis = analyse_games(
+        games, covariates, opponents=opponents, preset=preset, seed=seed, workers=workers
+    )
     if fits is None:
-        return GameResults(analysis, None)
+        return GameResults(analysis, None, notice_of(games))
     evidence = fit_all(read_games(games), fits, workers)
     comparison = compare_models(
         evidence, preset=fits.preset, rank_by=fits.measure, seed=seed, workers=workers
     )
-    return GameResults(analysis, ModelResults(fits, evidence, comparison))
+    return GameResults(analysis, ModelResults(fits, evidence, comparison), notice_of(games))

@@ -8,12 +8,18 @@ import pandas as pd
 from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.report import apa
 from whichside.report.document import Block, Table
+from whichside.wording import listed
 
 EFFECTS = ("framing", "opponent", "framing × opponent")
 
 
 def records(table: pd.DataFrame | None) -> list[dict[Any, Any]]:
     return [] if table is None else table.to_dict("records")
+
+
+def degrees(test: dict[Any, Any]) -> str:
+    """The two degrees of freedom of an F-test. The second need not be whole."""
+    return f"{test['df1']}, {round(test['df2'], 1):g}" if pd.notna(test["df2"]) else apa.ABSENT
 
 
 def cell_table(
@@ -32,18 +38,26 @@ def cell_table(
 def anova_blocks(analysis: Analysis, outcome: str, words: str) -> list[Block]:
     """The ANOVA of one outcome, and which of its effects the data could not test."""
     tests = records(analysis.anova_of(outcome))
+    other = "p_robust" if analysis.as_published else "p_pooled"
     rows = [
         [
             test["effect"],
             *(apa.number(test["estimate"]), apa.number(test["F"])),
-            f"{test['df1']}, {test['df2']}",
-            *(apa.p_cell(test["p"]), apa.p_cell(test["p_robust"])),
+            degrees(test),
+            *(apa.p_cell(test["p"]), apa.p_cell(test[other])),
         ]
         for test in tests
     ]
     if not rows:
         return [f"The data allow no ANOVA of {words}: {_why_untested(analysis)}."]
-    header = ["Effect", "Estimate", "F", "df", "p", "Robust p"]
+    header = [
+        "Effect",
+        "Estimate",
+        "F",
+        "df",
+        "p",
+        "Robust p" if analysis.as_published else "Pooled p",
+    ]
     explained = outcome == "earnings"
     caption = f"ANOVA of {words}" + (_key(analysis, tests) if explained else ":")
     blocks: list[Block] = [Table(header, rows, caption)]
@@ -59,9 +73,11 @@ def _key(analysis: Analysis, tests: list[dict[Any, Any]]) -> str:
     if "framing" in estimated:
         first, second = analysis.cells["condition"].cat.categories
         text += f"Framing is {first} less {second}. "
-    if "opponent" in estimated:
-        text += "The opponent's estimate is for one step from one opponent to the next. "
-    return text + "The robust p lets an effect vary between participants; trust it if they differ."
+    if estimated - {"framing"}:
+        text += "A trend is for one step of level, and two opponents are first less second. "
+    if analysis.as_published:
+        return text + "The robust p lets an effect vary between people; trust it if they differ."
+    return text + "The pooled p, for comparison with the paper, assumes one effect in everyone."
 
 
 def _why_untested(analysis: Analysis) -> str:
@@ -70,6 +86,9 @@ def _why_untested(analysis: Analysis) -> str:
     for factor in ("condition", "opponent"):
         if cells[factor].nunique() == 1:
             reasons.append(f"there is one {factor}")
-        elif cells.groupby("participant", observed=True)[factor].nunique().max() == 1:
+        elif (
+            analysis.as_published
+            and cells.groupby("participant", observed=True)[factor].nunique().max() == 1
+        ):
             reasons.append(f"no participant had more than one {factor}")
-    return apa.listed(reasons) or "there are too few games, too little variation or too many labels"
+    return listed(reasons) or "there are too few games, too little variation or too many labels"

@@ -6,6 +6,7 @@ from whichside.report import apa
 from whichside.report.document import Block, Section, Table
 from whichside.report.tom import figures
 from whichside.report.tom.tables import anova_blocks, cell_table, records
+from whichside.wording import listed
 
 
 def kernels_section(analysis: Analysis) -> Section:
@@ -45,14 +46,15 @@ def kernels_section(analysis: Analysis) -> Section:
 def optimality_section(analysis: Analysis) -> Section:
     title = "Optimality and mediation"
     if analysis.cells["optimality"].isna().all():
-        needs = "Optimality needs kernels, and opponents named RB or k-ToM, such as 1-ToM."
+        needs = "Optimality needs kernels, and opponents named RB or k-ToM, such as 1-ToM. "
+        needs += "Give them such names with, say, --value opponent:1=1-ToM."
         return Section(title, [needs])
     answers = [
         f"{agent.name} against {name}" for name, (agent, _) in analysis.best_responses.items()
     ]
     blocks: list[Block] = [
         "Optimality is Fisher's z of the correlation between a game's 16 weights and those of the "
-        f"best response: {apa.listed(answers)}.",
+        f"best response: {listed(answers)}.",
         cell_table(analysis, {"Optimality": ("optimality", apa.number)}, "Mean optimality."),
         figures.cell_means(analysis, "optimality", "Optimality (Fisher's z)"),
         *anova_blocks(analysis, "optimality", "optimality"),
@@ -70,9 +72,10 @@ def optimality_section(analysis: Analysis) -> Section:
             title, [*blocks, "Mediation needs two framings or opponents, and more games."]
         )
     header = ["Factor", "On optimality", "Optimality on earnings", "Direct", "z", "p"]
+    unit = "game" if analysis.as_published else "participant"
     caption = (
-        "Sobel's test of factor → optimality → earnings. As in the paper it takes a person's games "
-        "as independent. Both measures come from the same choices, so it shows no cause."
+        f"Sobel's test of factor → optimality → earnings, with the {unit} as the unit. Both "
+        "measures come from the same choices, so it shows no cause."
     )
     return Section(title, [*blocks, Table(header, rows, caption)])
 
@@ -98,6 +101,5 @@ def _many_anovas(analysis: Analysis, outcomes: tuple[str, ...], noun: str) -> li
         for name in outcomes
     ]
     header = [noun.capitalize(), *(c for effect in effects for c in (f"F, {effect}", "Holm p"))]
-    df2 = tests["df2"].max()
-    caption = f"ANOVA of each {noun} ({df2:,} residual df), adjusted for {len(outcomes)} {noun}s:"
+    caption = f"ANOVA of each {noun}, adjusted for {len(outcomes)} {noun}s:"
     return [Table(header, rows, caption)]

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.modelling.tom.agents import Agent, live_opponents, make_agent, opponent_level
 from whichside.modelling.tom.arrays import Floats
 from whichside.modelling.tom.behaviour import associations, volterra
-from whichside.modelling.tom.behaviour.anova import anova, opponent_levels
+from whichside.modelling.tom.behaviour.anova import COLUMNS, anova, opponent_levels
 from whichside.modelling.tom.behaviour.earnings import Curve, earnings_curves, fair_majority
+from whichside.modelling.tom.behaviour.unfinished import find_unfinished
 from whichside.modelling.tom.games import Game, label_table, read_games
 from whichside.modelling.tom.labels import GAME_LABELS, in_order
 from whichside.modelling.tom.models import MAX_ORDER
-from whichside.modelling.tom.presets import ONE_PROCESS
+from whichside.modelling.tom.presets import ONE_PROCESS, is_paper
 from whichside.modelling.tom.simulation import GAMES_PER_TASK, Match, load_simulator
 from whichside.parallel import Workers, parallel_map
 
+TREND = "trend"
 CELL = ["condition", "opponent"]
 # Simulations are sized in trials: long games are the less noisy, so fewer of them do as well.
 BEST_RESPONSE_TRIALS = 60_000  # 1,000 games of the paper's length
@@ -29,13 +33,17 @@ KERNEL_COLUMNS = (*volterra.WEIGHTS, *volterra.SHAPES, *volterra.ACCURACIES)
 class Analysis:
     """A table is empty where the data do not allow its test.
 
-    ``games`` has each game's measures, and ``cells`` their means for each participant, condition
-    and opponent. Where games differ in length, earnings are scaled to ``usual_trials``.
+    ``games`` has each finished game's measures, and ``cells`` their means for each participant,
+    condition and opponent. Where they differ in length, earnings are scaled to ``usual_trials``.
+    ``unfinished`` names the games that were left out. ``as_published`` tests pool the variance.
     """
 
     games: pd.DataFrame
     cells: pd.DataFrame
+    unfinished: pd.DataFrame
+    as_published: bool
     usual_trials: int
+    chance_tests: pd.DataFrame
     curves: list[Curve]
     anovas: pd.DataFrame
     framing_tests: pd.DataFrame
@@ -52,6 +60,14 @@ class Analysis:
         grouped = self.cells.groupby(CELL, observed=True)[measure]
         return grouped.agg(n="count", mean="mean", se="sem").reset_index()
 
+    @property
+    def earnings_by_condition(self) -> pd.DataFrame:
+        """The number, mean and SD of participants' earnings, with every opponent weighed alike."""
+        evened = self.cells.assign(earnings=associations.evened_earnings(self.cells))
+        people = evened.groupby(["condition", "participant"], observed=True)["earnings"].mean()
+        grouped = people.groupby("condition", observed=True)
+        return grouped.agg(n="count", mean="mean", sd="std").reset_index()
+
     def anova_of(self, *outcomes: str) -> pd.DataFrame:
         return self.anovas[self.anovas["outcome"].isin(outcomes)]
 
@@ -61,48 +77,82 @@ def analyse_games(
     covariates: pd.DataFrame | None = None,
     *,
     opponents: Iterable[Agent] = (),
-    seed: int = 0,
+    preset: str = "default",
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> Analysis:
     """Analyse a games table, with scores on secondary tasks (one row a participant) if given.
 
     ``opponents`` are those whose settings were not the usual ones; best responses depend on them.
     """
-    played = read_games(games)
+    begun, paper = read_games(games), is_paper(preset)
+    played = _finished(begun)
     scores = None if covariates is None else associations.read_covariates(covariates)
-    live = live_opponents({game.opponent for game in played}, opponents)
-    usual_trials = int(np.median([game.recorded.sum() for game in played]))
+    live = live_opponents({game.opponent for game in begun}, opponents)
     load_simulator()
     best = _best_responses(played, live, seed, workers)
-    table = _measure_games(played, usual_trials, best, workers)
-    keys = [name for name in (*GAME_LABELS, "group") if name in table]
-    cells = table.groupby(keys, observed=True).mean(numeric_only=True).reset_index()
+    table = pd.concat([_counted(played), _kernels(played, best, workers)], axis=1)
+    cells = _cells(table)
+    evened = cells.assign(
+        earnings=associations.evened_earnings(cells), group=cells.get("group", "")
+    )
     curves = earnings_curves(played)
     tests, slopes = (None, None) if scores is None else associations.covariate_models(cells, scores)
     return Analysis(
         games=table,
         cells=cells,
-        usual_trials=usual_trials,
+        unfinished=_unfinished(begun, played),
+        as_published=paper,
+        usual_trials=_usual_trials(played),
+        chance_tests=associations.against_guessing(cells),
         curves=[curves[cell] for cell in cells.groupby(CELL, observed=True).size().index],
-        anovas=_anovas(cells),
+        anovas=_anovas(cells, paper),
         framing_tests=associations.differences(cells, "condition", "opponent"),
-        group_tests=associations.differences(
-            cells if "group" in cells else cells.assign(group=""), "group", "condition"
-        ),
+        group_tests=associations.differences(evened, "group", "condition"),
         correlations=associations.correlations(cells),
         covariate_tests=tests,
         covariate_slopes=slopes,
         coin_accuracy=_coin_accuracy(played, seed, workers),
         best_responses=best,
-        mediation=_mediation(cells),
+        mediation=_mediation(cells, paper),
     )
 
 
-def _measure_games(
-    games: Sequence[Game],
-    usual_trials: int,
-    best: dict[str, tuple[Agent, Floats]],
-    workers: Workers,
+def earnings_cells(games: Sequence[Game]) -> pd.DataFrame:
+    """The ``cells`` of an analysis, without the measures that need kernels."""
+    return _cells(_counted(_finished(games)))
+
+
+def earnings_tests(cells: pd.DataFrame) -> list[dict[str, Any]]:
+    """The default ANOVA of earnings, and their trend where the opponents' names give a ladder."""
+    rows = anova(cells, "earnings")
+    if opponent_levels(cells["opponent"]) is None or cells["opponent"].nunique() < 3:
+        return rows
+    trends = (row for row in anova(cells, "earnings", trend=True) if "opponent" in row["effect"])
+    return rows + [row | {"effect": f"{row['effect']} {TREND}"} for row in trends]
+
+
+def _finished(games: Sequence[Game]) -> list[Game]:
+    return [game for game, left in zip(games, find_unfinished(games), strict=True) if not left]
+
+
+def _unfinished(begun: Sequence[Game], finished: Sequence[Game]) -> pd.DataFrame:
+    table, kept = label_table(begun), set(finished)
+    table["answered"] = [int(game.answered.sum()) for game in begun]
+    return table[[game not in kept for game in begun]]
+
+
+def _usual_trials(games: Sequence[Game]) -> int:
+    return int(np.median([game.recorded.sum() for game in games]))
+
+
+def _cells(games: pd.DataFrame) -> pd.DataFrame:
+    keys = [name for name in (*GAME_LABELS, "group") if name in games]
+    return games.groupby(keys, observed=True).mean(numeric_only=True).reset_index()
+
+
+def _kernels(
+    games: Sequence[Game], best: dict[str, tuple[Agent, Floats]], workers: Workers
 ) -> pd.DataFrame:
     volterra.describe_game(games[0])  # compiles here what the workers will need
     kernels = pd.DataFrame(parallel_map(volterra.describe_game, games, workers))
@@ -111,41 +161,52 @@ def _measure_games(
         volterra.optimality(weights, best[game.opponent][1]) if game.opponent in best else np.nan
         for game, weights in zip(games, kernels[list(volterra.WEIGHTS)].to_numpy(), strict=True)
     ]
-    labels = label_table(games)
+    return kernels
+
+
+def _counted(games: Sequence[Game]) -> pd.DataFrame:
+    labels, usual_trials = label_table(games), _usual_trials(games)
     for name in labels:
         labels[name] = pd.Categorical(labels[name], in_order(str(name), labels[name].unique()))
     counts = pd.DataFrame([_count(game, usual_trials) for game in games])
     answered = (counts["trials"] - counts["missed"]).to_numpy()
-    counts["fair_majority"] = np.where(answered > 0, fair_majority(answered), np.nan)
-    return pd.concat([labels, counts, kernels], axis=1)
+    counts["fair_majority"] = fair_majority(answered)
+    return pd.concat([labels, counts], axis=1)
 
 
 def _count(game: Game, usual_trials: int) -> dict[str, object]:
     trials, answered = int(game.recorded.sum()), int(game.answered.sum())
-    share_one = game.other[game.answered].mean() if answered else np.nan
+    share_one = game.other[game.answered].mean()
     times = game.rt_ms[~np.isnan(game.rt_ms)]
     return {
         "role": game.role,
         "trials": trials,
         "missed": trials - answered,
         "earnings": game.outcomes.sum() * usual_trials / trials,
+        "beyond_guessing": game.outcomes[game.answered].sum() * usual_trials / trials,
         "opponent_majority": 0.5 + abs(share_one - 0.5),
         "opponent_share_one": share_one,
         "rt_ms": times.mean() if len(times) else np.nan,
     }
 
 
-def _anovas(cells: pd.DataFrame) -> pd.DataFrame:
+def _anovas(cells: pd.DataFrame, paper: bool) -> pd.DataFrame:
     """Every outcome's ANOVA. Holm's adjustment is for each effect over the weights, or shapes."""
     alone = [(name,) for name in ("earnings", "opponent_majority", "rt_ms", "optimality")]
     tables = []
     for outcomes in (*alone, volterra.WEIGHTS, volterra.SHAPES):
-        table = pd.concat([anova(cells, name).assign(outcome=name) for name in outcomes])
-        table = table.reset_index(drop=True).astype({"p": float})
+        rows = [row | {"outcome": name} for name in outcomes for row in _tests(cells, name, paper)]
+        table = pd.DataFrame(rows, columns=[*COLUMNS, "outcome"]).astype({"p": float})
         tables.append(
             table.assign(p_holm=table.groupby("effect")["p"].transform(associations.holm))
         )
     return pd.concat(tables, ignore_index=True).infer_objects()
+
+
+def _tests(cells: pd.DataFrame, outcome: str, paper: bool) -> list[dict[str, Any]]:
+    if outcome == "earnings" and not paper:
+        return earnings_tests(cells)
+    return anova(cells, outcome, trend=paper, pooled=paper)
 
 
 def _best_responses(
@@ -185,16 +246,16 @@ def _coin_accuracy(games: Sequence[Game], seed: int, workers: Workers) -> dict[s
     return dict(zip(volterra.ACCURACIES, means.tolist(), strict=True))
 
 
-def _mediation(cells: pd.DataFrame) -> pd.DataFrame:
+def _mediation(cells: pd.DataFrame, paper: bool) -> pd.DataFrame:
     """Whether framing, or the opponent's level, acts on earnings through optimality."""
     cells = cells[cells["optimality"].notna()]
-    factors = {"opponent": opponent_levels(cells["opponent"].astype(str))}
+    factors = {"opponent": opponent_levels(cells["opponent"])}
     if cells["condition"].nunique() == 2:
         first = cells["condition"].factorize(sort=True)[0] == 0
         factors = {"framing": first.astype(float), **factors}
-    rows = []
+    rows, person = [], None if paper else cells["participant"].factorize()[0]
     for name, factor in factors.items():
         mediator, outcome = cells["optimality"].to_numpy(), cells["earnings"].to_numpy()
-        if factor is not None and (test := associations.sobel(factor, mediator, outcome)):
+        if factor is not None and (test := associations.sobel(factor, mediator, outcome, person)):
             rows.append({"factor": name, **test})
     return pd.DataFrame(rows)

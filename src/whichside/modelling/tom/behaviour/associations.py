@@ -10,12 +10,15 @@ from scipy import stats
 
 from whichside.errors import InputError
 from whichside.modelling import multiplicity
-from whichside.modelling.tom.arrays import Floats
+from whichside.modelling.intervals import TAIL
+from whichside.modelling.tom.arrays import Floats, Integers
+from whichside.modelling.tom.behaviour.jackknife import jackknife
 from whichside.modelling.tom.labels import MAX_PAIRED_LEVELS, as_text, refuse, with_columns
 from whichside.tables.values import to_numbers
 
 ALL_OPPONENTS = "all"
 MAX_COVARIATES = 50
+_T_TEST = ("difference", "low", "high", "t", "df", "p")
 
 
 def holm(p_values: "pd.Series[float]") -> "pd.Series[float]":
@@ -23,6 +26,18 @@ def holm(p_values: "pd.Series[float]") -> "pd.Series[float]":
     made = p_values.dropna()
     return pd.Series(multiplicity.holm(np.asarray(made, np.float64)), made.index).reindex(
         p_values.index
+    )
+
+
+def evened_earnings(cells: pd.DataFrame) -> "pd.Series[float]":
+    """Earnings as if against the condition's average opponent.
+
+    A participant's mean then does not depend on which opponents they happened to meet.
+    """
+    cell = cells.groupby(["condition", "opponent"], observed=True)["earnings"]
+    typical = cell.mean().groupby("condition", observed=True).mean().to_dict()
+    return (
+        cells["earnings"] - cell.transform("mean") + cells["condition"].map(typical).astype(float)
     )
 
 
@@ -42,34 +57,55 @@ def _pairs(
 
 
 def differences(cells: pd.DataFrame, factor: str, within: str) -> pd.DataFrame:
-    """t-tests on earnings: paired where people are at both levels, and otherwise Welch's."""
+    """t-tests on earnings: paired if most people are at both levels, and otherwise Welch's.
+
+    Either leaves out the others. A test that cannot be made has a row with no ``p``.
+    """
     rows = []
     for labels, one, other in _pairs(cells, factor, within):
         change = (one - other).dropna()
-        if len(change) > 1 and change.std() > 0:
-            kind, n, test = "paired", len(change), stats.ttest_1samp(change, 0.0)
-        elif change.empty and min(len(one), len(other)) > 1 and one.std() + other.std() > 0:
-            kind, n = "Welch", len(one) + len(other)
-            test = stats.ttest_ind(one, other, equal_var=False)
+        one, other = one.drop(change.index), other.drop(change.index)
+        if len(change) >= min(len(one), len(other)) and len(change):
+            row = ("paired", len(change), *_against_zero(change))
         else:
-            continue
-        low, high = test.confidence_interval()
-        rows.append(
-            (*labels, kind, n, (low + high) / 2, low, high, *test[:1], test.df, test.pvalue)
-        )
-    columns = [within, "first", "second", "test", "n", "difference", "low", "high", "t", "df", "p"]
-    table = pd.DataFrame(rows, columns=columns)
+            row = ("Welch", len(one) + len(other), *_welch(one, other))
+        rows.append((*labels, *row))
+    table = pd.DataFrame(rows, columns=[within, "first", "second", "test", "n", *_T_TEST])
     return table.assign(p_holm=holm(table["p"]))
+
+
+def against_guessing(cells: pd.DataFrame) -> pd.DataFrame:
+    """t-tests of what was earned beyond guessing, which breaks even but for the trials missed."""
+    rows = [
+        (*labels, len(part), *_against_zero(part["beyond_guessing"]))
+        for labels, part in cells.groupby(["condition", "opponent"], observed=True)
+    ]
+    table = pd.DataFrame(rows, columns=["condition", "opponent", "n", *_T_TEST])
+    return table.assign(p_holm=holm(table["p"]))
+
+
+def _against_zero(values: "pd.Series[float]") -> tuple[float, ...]:
+    return _t_test(values.mean(), values.sem(), len(values) - 1)
+
+
+def _welch(one: "pd.Series[float]", other: "pd.Series[float]") -> tuple[float, ...]:
+    variances, sizes = np.array([one.sem(), other.sem()]) ** 2, np.array([len(one), len(other)])
+    total = variances.sum()
+    df = total**2 / (variances**2 / (sizes - 1)).sum() if total > 0 else np.nan
+    return _t_test(one.mean() - other.mean(), np.sqrt(total), df)
+
+
+def _t_test(difference: float, error: float, df: float) -> tuple[float, ...]:
+    if not error > 1e-9:
+        return difference, *(np.nan,) * 5
+    half, t = stats.t.isf(TAIL, df) * error, difference / error
+    return difference, difference - half, difference + half, t, df, 2 * stats.t.sf(abs(t), df)
 
 
 def correlations(cells: pd.DataFrame) -> pd.DataFrame:
     """Pearson's r between people's earnings in two conditions, by opponent and over all."""
     if cells["opponent"].nunique() > 1:
-        # Centred first, so that having met different opponents is no source of correlation.
-        typical = cells.groupby(["condition", "opponent"], observed=True)["earnings"]
-        overall = cells.assign(
-            opponent=ALL_OPPONENTS, earnings=cells["earnings"] - typical.transform("mean")
-        )
+        overall = cells.assign(opponent=ALL_OPPONENTS, earnings=evened_earnings(cells))
         pairs = [*_pairs(cells, "condition", "opponent"), *_pairs(overall, "condition", "opponent")]
     else:
         pairs = list(_pairs(cells, "condition", "opponent"))
@@ -109,16 +145,29 @@ def _regress(response: Floats, predictors: Floats) -> _Regression | None:
     return _Regression(slopes, variances, df, 1 - residual[0] / (response @ response))
 
 
-def sobel(factor: Floats, mediator: Floats, outcome: Floats) -> dict[str, float] | None:
-    """Sobel's test of factor → mediator (``a``) → outcome (``b``), if the data allow one."""
+def sobel(
+    factor: Floats, mediator: Floats, outcome: Floats, person: Integers | None = None
+) -> dict[str, float] | None:
+    """Sobel's test of factor → mediator (``a``) → outcome (``b``), if the data allow one.
+
+    It takes rows as independent, as the paper does, unless ``person`` says whose each is.
+    """
     first = _regress(mediator, factor[:, None])
     second = _regress(outcome, np.column_stack([mediator, factor]))
     if first is None or second is None:
         return None
     a, var_a, b, var_b = first.slopes[0], first.variances[0], second.slopes[0], second.variances[0]
+    df = np.inf
+    if person is not None:
+        given = np.column_stack([np.ones(len(factor)), factor])
+        path_a = jackknife(factor[:, None], given[:, :1], mediator, person)
+        path_b = jackknife(mediator[:, None], given, outcome, person)
+        var_a, var_b = path_a.covariance.item(), path_b.covariance.item()
+        if (df := min(path_a.people, path_b.people) - 1) < 1:
+            return None
     z = a * b / np.sqrt(a**2 * var_b + b**2 * var_a)
     paths = {"a": a, "var_a": var_a, "b": b, "var_b": var_b, "direct": second.slopes[1]}
-    return {"n": len(outcome), **paths, "z": z, "p": 2 * stats.norm.sf(abs(z))}
+    return {"n": len(outcome), **paths, "z": z, "p": 2 * stats.t.sf(abs(z), df)}
 
 
 def read_covariates(table: pd.DataFrame) -> pd.DataFrame:

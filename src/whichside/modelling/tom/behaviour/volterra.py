@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.games import Game
-from whichside.modelling.tom.inference.laplace import fit_laplace, regressors
+from whichside.modelling.tom.inference.laplace import fit_laplace
 from whichside.modelling.tom.kernels.kinds import MISSED
 from whichside.modelling.tom.models import model_named
 from whichside.modelling.tom.running import Replay
@@ -31,9 +31,9 @@ def describe_game(game: Game) -> dict[str, float]:
     if game.answered.sum() < MIN_TRIALS:
         return {}
     game = game.standardised()
-    other = game.other if game.role == "seeker" else game.with_labels_swapped().other
-    weights, accuracies = _fit_with_folds(game.own, other)
-    shapes = fit_laplace(Replay(DECAYING, game.own, other, "seeker", 1)).mean
+    other = game.other if game.signs[0] > 0 else game.with_labels_swapped().other
+    weights, accuracies = _fit_with_folds(game.own, other, game.signs)
+    shapes = fit_laplace(Replay(DECAYING, game.own, other, game.signs, 1)).mean
     values = (*weights[:-1], *shapes[:-1], *accuracies)
     return dict(zip((*WEIGHTS, *SHAPES, *ACCURACIES), values, strict=True))
 
@@ -43,13 +43,13 @@ def coin_accuracies(task: tuple[Game, tuple[int, ...]]) -> tuple[float, float]:
     game, seed = task
     flips = np.random.default_rng(seed).integers(2, size=(2, len(game.own)))
     own, other = np.where(game.answered, flips, MISSED)
-    return _fit_with_folds(own, other)[1]
+    return _fit_with_folds(own, other, game.signs)[1]
 
 
 def mean_kernel(match: Match) -> Floats:
     """The player's weights, averaged over a batch of simulated games as the seeker."""
     choices = play_match(replace(match, role="seeker"))
-    designs = np.array([_design(own, other) for own, other in choices])
+    designs = np.array([_design(own, other, np.ones(match.trials)) for own, other in choices])
     return _most_probable(designs, choices[:, 0], np.ones(choices[:, 0].shape)).mean(axis=0)[:-1]
 
 
@@ -60,14 +60,16 @@ def optimality(weights: Floats, best: Sequence[float] | Floats) -> float:
     return float(np.arctanh(np.corrcoef(weights, best)[0, 1]))
 
 
-def _design(own: Integers, other: Integers) -> Floats:
-    return regressors(Replay(FREE, own, other, "seeker", 1))
+def _design(own: Integers, other: Integers, signs: Floats) -> Floats:
+    return Replay(FREE, own, other, signs, 1).regressors[:-1]
 
 
-def _fit_with_folds(own: Integers, other: Integers) -> tuple[Floats, tuple[float, float]]:
+def _fit_with_folds(
+    own: Integers, other: Integers, signs: Floats
+) -> tuple[Floats, tuple[float, float]]:
     """The weights, and the share of choices predicted in sample and in blocks held out."""
     answered = own != MISSED
-    design, choices = _design(own, other)[answered], own[answered]
+    design, choices = _design(own, other, signs)[answered], own[answered]
     fold = np.arange(len(choices)) * FOLDS // len(choices)
     used = fold != np.arange(FOLDS + 1)[:, None]  # the last row holds nothing out
     weights = _most_probable(design, choices, used.astype(float))

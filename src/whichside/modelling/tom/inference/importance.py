@@ -26,11 +26,12 @@ LEAST_EFFECTIVE_DRAWS = 25  # a covariance is not fitted to fewer
 
 @cache
 def _standard_draws(dimensions: int) -> Floats:
-    """Rounds × draws × dimensions of a standard Gaussian, from Sobol's sequence."""
+    """Rounds × dimensions × draws of a standard Gaussian, from Sobol's sequence."""
     from scipy.stats import qmc  # slow to import, and not needed for Laplace fits
 
     sequence = qmc.MultivariateNormalQMC(np.zeros(dimensions), rng=0)
-    return sequence.random(MAX_ROUNDS * DRAWS_PER_ROUND).reshape(MAX_ROUNDS, -1, dimensions)
+    draws = sequence.random(MAX_ROUNDS * DRAWS_PER_ROUND).reshape(MAX_ROUNDS, -1, dimensions)
+    return np.ascontiguousarray(draws.swapaxes(1, 2))
 
 
 class _Gaussian:
@@ -41,8 +42,8 @@ class _Gaussian:
         self.log_scale = np.log(self.factor.diagonal()).sum()
 
     def log_density(self, points: Floats) -> Floats:
-        """Without the constant that all Gaussians of one dimension share."""
-        standard = self.whitening @ (points - self.mean).T
+        """Of each column, without the constant that all Gaussians of one dimension share."""
+        standard = self.whitening @ (points - self.mean[:, None])
         return -0.5 * np.einsum("ij,ij->j", standard, standard) - self.log_scale
 
 
@@ -54,20 +55,20 @@ class _Draws:
         dimensions = len(replay.model.parameters)
         self.prior = _Gaussian(np.array(replay.model.prior_mean), np.eye(dimensions))
         self.proposals: list[_Gaussian] = []
-        self.points = np.empty((0, dimensions))
+        self.points = np.empty((dimensions, 0))
         self.log_joint = np.empty(0)
         self.density = np.empty(0)  # summed over the proposals
 
     def add(self, proposal: _Gaussian) -> None:
         standard = _standard_draws(len(proposal.mean))[len(self.proposals)]
-        points = proposal.mean + standard @ proposal.factor.T
-        log_joint = self.replay.log_likelihoods(points) + self.prior.log_density(points)
-        density = np.zeros(len(points))
+        points = proposal.mean[:, None] + proposal.factor @ standard
+        log_joint = self.replay.log_likelihoods(points.T) + self.prior.log_density(points)
+        density = np.zeros(DRAWS_PER_ROUND)
         for earlier in self.proposals:
             density += np.exp(earlier.log_density(points))
         self.proposals.append(proposal)
-        self.points = np.concatenate([self.points, points])
-        self.log_joint = np.concatenate([self.log_joint, np.nan_to_num(log_joint, nan=-1e300)])
+        self.points = np.hstack([self.points, points])
+        self.log_joint = np.concatenate([self.log_joint, np.fmax(log_joint, -1e300)])
         self.density = np.concatenate([self.density, density])
         self.density += np.exp(proposal.log_density(self.points))
 
@@ -75,14 +76,13 @@ class _Draws:
         return self.log_joint - np.log(self.density * DRAWS_PER_ROUND)
 
     def moments(self, weights: Floats) -> tuple[Floats, Floats]:
-        mean = weights @ self.points
-        centred = self.points - mean
-        return mean, (centred.T * weights) @ centred
+        mean = self.points @ weights
+        centred = self.points - mean[:, None]
+        return mean, (centred * weights) @ centred.T
 
-    def next_proposal(self) -> _Gaussian:
-        log_weights = self.log_weights()
-        while 1 / (weights := normalised(log_weights)[0]).dot(weights) < LEAST_EFFECTIVE_DRAWS:
-            log_weights = log_weights * 0.7
+    def next_proposal(self, log_weights: Floats, weights: Floats) -> _Gaussian:
+        while 1 / weights.dot(weights) < LEAST_EFFECTIVE_DRAWS:
+            weights = normalised(log_weights := log_weights * 0.7)[0]
         mean, covariance = self.moments(weights)
         return _Gaussian(mean, WIDENING**2 * covariance + 1e-8 * np.eye(len(mean)))
 
@@ -97,9 +97,9 @@ def integrate_by_sampling(replay: Replay, start: Laplace) -> Posterior:
         draws.add(_Gaussian(draws.prior.mean, 1.5**2 * np.eye(len(start.mean))))
     tolerance = SMOOTH_TOLERANCE if replay.model.kind == kinds.HGF else TOLERANCE
     while True:
-        weights, log_evidence = normalised(draws.log_weights())
+        weights, log_evidence = normalised(log_weights := draws.log_weights())
         error = float(weights.std() * np.sqrt(len(weights)))
         if error < tolerance or len(draws.proposals) == MAX_ROUNDS:
             mean, covariance = draws.moments(weights)
             return Posterior(log_evidence, error, mean, np.sqrt(covariance.diagonal()))
-        draws.add(draws.next_proposal())
+        draws.add(draws.next_proposal(log_weights, weights))

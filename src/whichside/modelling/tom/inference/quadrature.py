@@ -6,18 +6,19 @@ pass through the game, and the rest is the integral of a logistic regression.
 
 import numpy as np
 
-from whichside.modelling.tom.arrays import Floats
+from whichside.modelling.tom.arrays import Flags, Floats
 from whichside.modelling.tom.inference.posterior import Posterior, normalised
 from whichside.modelling.tom.kernels import grid
 from whichside.modelling.tom.running import Replay
 
-# In prior standard deviations. At high volatility the likelihood is jagged, and two coarser rows
-# of nodes can agree by luck.
-FIRST_GAP, FIRST_REACH = 0.3, 6.0
-MAX_REACH = 18.0
+FIRST_GAP, FIRST_NODES = 0.3, 13  # in prior standard deviations; on each side of 0
+MORE_NODES, MAX_NODES = 4, 500
+NEGLIGIBLE = 7.0  # a node this far below the highest, in log density, is outside the posterior
+# At high volatility the likelihood is jagged, and two rows of nodes can agree by luck. So a gap is
+# halved wherever its share of the mass, times how rough the log density is there, exceeds this.
+MAX_ROUGH_SHARE = 0.004
 TOLERANCE = 0.01  # between the estimates from one spacing and from half of it
 MAX_HEAVIEST = 0.3  # a node with more of the mass than this has not resolved the peak
-MAX_NODES = 500
 
 
 def integrate_on_grid(replay: Replay) -> Posterior:
@@ -53,19 +54,20 @@ def _integrals_at(replay: Replay, nodes: Floats) -> Floats:
 def _inside(results: Floats) -> np.ndarray:
     """The positions of the nodes that lie within the posterior."""
     height = results[:, grid.LOG_INTEGRAL]
-    return np.flatnonzero(height > height.max() - grid.NEGLIGIBLE)
+    return np.flatnonzero(height > height.max() - NEGLIGIBLE)
 
 
 def _survey(replay: Replay) -> tuple[Floats, Floats]:
     """A coarse row of nodes, wide enough to hold the posterior."""
-    reach = FIRST_REACH
-    while True:
-        nodes = np.arange(-reach, reach + FIRST_GAP / 2, FIRST_GAP)
-        results = _integrals_at(replay, nodes)
-        inside = _inside(results)
-        if reach >= MAX_REACH or (inside[0] > 0 and inside[-1] < len(nodes) - 1):
-            return nodes, results
-        reach += FIRST_REACH
+    nodes = FIRST_GAP * np.arange(-FIRST_NODES, FIRST_NODES + 1)
+    results, beyond = _integrals_at(replay, nodes), FIRST_GAP * np.arange(1, MORE_NODES + 1)
+    while _inside(results)[0] == 0 and len(nodes) < MAX_NODES:
+        more = nodes[0] - beyond[::-1]
+        nodes, results = np.append(more, nodes), np.vstack([_integrals_at(replay, more), results])
+    while _inside(results)[-1] == len(nodes) - 1 and len(nodes) < MAX_NODES:
+        more = nodes[-1] + beyond
+        nodes, results = np.append(nodes, more), np.vstack([results, _integrals_at(replay, more)])
+    return nodes, results
 
 
 def _refine(replay: Replay, nodes: Floats, results: Floats) -> tuple[Floats, Floats, float, float]:
@@ -73,13 +75,26 @@ def _refine(replay: Replay, nodes: Floats, results: Floats) -> tuple[Floats, Flo
     gap, change = FIRST_GAP, np.inf
     while True:
         inside = _inside(results)
-        kept = slice(max(inside[0] - 1, 0), inside[-1] + 2)
+        kept = slice(max(inside[0] - 3, 0), inside[-1] + 4)
         nodes, results = nodes[kept], results[kept]
         weights, coarse = normalised(results[:, grid.LOG_INTEGRAL])
         if (change < TOLERANCE and weights.max() < MAX_HEAVIEST) or 2 * len(nodes) > MAX_NODES:
             return nodes, results, gap, float(change)
         gap /= 2
-        between, middles = np.arange(1, len(nodes)), nodes[:-1] + gap
-        nodes = np.insert(nodes, between, middles)
-        results = np.insert(results, between, _integrals_at(replay, middles), axis=0)
+        between, rough = _interpolated(results, weights)
+        if rough.any():
+            between[rough] = _integrals_at(replay, nodes[:-1][rough] + gap)
+        nodes, old = nodes[0] + gap * np.arange(2 * len(nodes) - 1), results
+        results = np.empty((len(nodes), old.shape[1]))
+        results[::2], results[1::2] = old, between
         change = abs(normalised(results[:, grid.LOG_INTEGRAL])[1] - np.log(2) - coarse)
+
+
+def _interpolated(results: Floats, weights: Floats) -> tuple[Floats, Flags]:
+    """The results halfway between the nodes, by cubics, and where those will not do."""
+    between = (results[:-1] + results[1:]) / 2
+    between[1:-1] += (between[1:-1] - (results[:-3] + results[3:]) / 2) / 8
+    roughness = np.ones(len(results))
+    roughness[2:-2] = np.abs(np.diff(results[:, grid.LOG_INTEGRAL], 4))
+    share, worst = weights[:-1] + weights[1:], np.maximum(roughness[:-1], roughness[1:])
+    return between, (share * worst > MAX_ROUGH_SHARE) | (share > MAX_HEAVIEST)

@@ -8,8 +8,7 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
-# No kernel allocates, so reference counting is off: it would cost more than the arithmetic.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:8]
@@ -28,3 +27,8 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
 def helper[F: Callable[..., Any]](function: F) -> F:
     """Compile a function into the kernels that call it."""
     return register_jitable(**_OPTIONS)(function)
+
+
+def inline[F: Callable[..., Any]](function: F) -> F:
+    """Copy a function into its callers, so that a loop around it can become vector code."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)

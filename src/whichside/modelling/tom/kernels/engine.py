@@ -1,17 +1,18 @@
 """Running a learning rule: over recorded choices, or against another agent."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from whichside.modelling.tom.arrays import Floats, Integers
-from whichside.modelling.tom.kernels import kinds, learners
+from whichside.modelling.tom.kernels import filters, kinds, learners
 from whichside.modelling.tom.kernels.compiling import helper, kernel
+from whichside.modelling.tom.kernels.elementary import exp, within
 from whichside.modelling.tom.kernels.ktom import theory_of_mind
-from whichside.modelling.tom.kernels.sigmoids import sigmoid
+from whichside.modelling.tom.kernels.sigmoids import chance, sigmoid
 
 LEAST_PROBABILITY = 1e-8  # no single choice costs more than this in the likelihood
+TRIALS_PER_LOG = 32  # the product of so many probabilities cannot underflow
 
 # What compiled code needs to know of a model, as positions in one integer array.
 KIND, ORDER, N_LEARNING, TEMPERATURE_SIGN = range(4)
@@ -21,111 +22,103 @@ KIND, ORDER, N_LEARNING, TEMPERATURE_SIGN = range(4)
 def advance(
     rule: Integers,
     plan: Integers,
-    parameters: Floats,
-    gain: float,
+    points: Floats,
+    gains: Floats,
     state: Floats,
     own: Integers,
     other: Integers,
     start: int,
     stop: int,
-    value: Floats,
+    values: Floats,
 ) -> None:
-    """Learn from trials ``start`` to ``stop − 1``; see ``learners`` for the convention."""
+    """Learn from trials ``start`` to ``stop − 1``; see ``learners`` for the convention.
+
+    ``points`` is parameters × points, and ``values`` trials × points. Several points must run from
+    trial 0. Learning is not repeated for one that differs from the last only in its choice rule.
+    """
     kind, order = rule[KIND], rule[ORDER]
-    if kind == kinds.TOM:
-        theory_of_mind(plan, parameters, gain, state, own, other, start, stop, value)
-    elif kind == kinds.HGF:
-        learners.hierarchical_filter(parameters, gain, state, other, start, stop, value)
-    elif kind == kinds.BSL:
-        learners.sequence_learner(order, parameters, gain, state, other, start, stop, value)
-    elif kind <= kinds.INFLUENCE_AS_PRINTED:
+    if kind == kinds.HGF:
+        filters.hierarchical_filter(points, gains, state, other, start, stop, values)
+        return
+    if kinds.INFLUENCE <= kind <= kinds.INFLUENCE_AS_PRINTED:
         printed = kind == kinds.INFLUENCE_AS_PRINTED
-        learners.influence_learner(
-            order, printed, parameters, gain, state, own, other, start, stop, value
+        filters.influence_learner(
+            order, printed, points, gains, state, own, other, start, stop, values
         )
-    elif kind <= kinds.WIN_STAY:
-        win_stay = kind == kinds.WIN_STAY
-        learners.reward_learner(win_stay, parameters, gain, state, own, other, start, stop, value)
-    elif kind >= kinds.VOLTERRA:
-        decaying = kind == kinds.VOLTERRA_DECAY
-        learners.volterra(order, decaying, parameters, state, own, other, start, stop, value)
+        return
+    for point in range(points.shape[1]):
+        at, value, is_new = points[:, point], values[:, point], point == 0
+        for i in range(rule[N_LEARNING]):
+            is_new = is_new or at[i] != points[i, point - 1]
+        if not is_new:
+            for trial in range(len(value)):
+                value[trial] = values[trial, point - 1]
+        elif kind == kinds.TOM:
+            theory_of_mind(plan, at, gains, state, own, other, start, stop, value)
+        elif kind == kinds.BSL:
+            learners.sequence_learner(order, at, gains, state, other, start, stop, value)
+        elif kind <= kinds.WIN_STAY:
+            win_stay = kind == kinds.WIN_STAY
+            learners.reward_learner(win_stay, at, gains, state, own, other, start, stop, value)
+        elif kind >= kinds.VOLTERRA:
+            decaying = kind == kinds.VOLTERRA_DECAY
+            learners.volterra(order, decaying, at, gains, state, own, other, start, stop, value)
 
 
 @helper
-def _sharpness(rule: Integers, parameters: Floats) -> float:
+def _sharpness(rule: Integers, points: Floats, point: int) -> float:
     """The inverse temperature, which is 1 in a model that has none."""
     sign = rule[TEMPERATURE_SIGN]
-    return math.exp(-sign * parameters[len(parameters) - 2]) if sign else 1.0
+    return math.exp(-sign * points[len(points) - 2, point]) if sign else 1.0
 
 
 @kernel
-def replay(
-    rule: Integers,
-    plan: Integers,
-    points: Floats,
-    gain: float,
-    state: Floats,
-    own: Integers,
-    other: Integers,
-    values: Floats,
-    p_one: Floats,
-    log_likelihood: Floats,
-) -> None:
-    """Follow a recorded game once for each row of parameters in ``points``.
-
-    ``values`` (zeroed) and ``p_one`` have a column for each trial and one for the trial to come.
-    Either may have a single row, which is then reused. Learning is not repeated for a point that
-    differs from the one before only in how values become choices.
-    """
-    trials, bias = len(own), points.shape[1] - 1
-    start: Any = np.int64(0)  # a literal 0 would have every rule compiled a second time
-    for point in range(len(points)):
-        parameters, value = points[point], values[point % len(values)]
-        relearn = point == 0 or len(values) > 1
-        for i in range(rule[N_LEARNING]):
-            relearn = relearn or parameters[i] != points[point - 1, i]
-        if relearn:
-            advance(rule, plan, parameters, gain, state, own, other, start, trials, value)
-        sharpness, row = _sharpness(rule, parameters), point % len(p_one)
-        for trial in range(trials + 1):
-            p_one[row, trial] = sigmoid(value[trial] * sharpness + parameters[bias])
-        total, product = 0.0, 1.0
-        for trial in range(trials):
-            if own[trial] != kinds.MISSED:
-                p_chosen = p_one[row, trial] if own[trial] else 1.0 - p_one[row, trial]
-                product *= learners.within(p_chosen, LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY)
-                if product < 1e-280:
-                    total, product = total + math.log(product), 1.0
-        log_likelihood[point] = total + math.log(product)
+def choose(rule: Integers, points: Floats, own: Integers, values: Floats) -> Floats:
+    """Turn ``values`` into probabilities of choosing 1, and return each point's log-likelihood."""
+    bias, count = points[len(points) - 1], points.shape[1]
+    sharpness, product, log_likelihood = np.empty(count), np.empty(count), np.empty(count)
+    for i in range(count):
+        sharpness[i], product[i], log_likelihood[i] = _sharpness(rule, points, i), 1.0, 0.0
+    for trial in range(len(values)):
+        p_one, chosen = values[trial], own[trial] if trial < len(own) else kinds.MISSED
+        for i in range(count):
+            p_one[i] = chance(exp(-p_one[i] * sharpness[i] - bias[i]))
+        for i in range(count if chosen != kinds.MISSED else 0):
+            p_chosen = p_one[i] if chosen else 1.0 - p_one[i]
+            product[i] *= within(p_chosen, LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY)
+        if (trial + 1) % TRIALS_PER_LOG == 0 or trial == len(own):
+            for i in range(count):
+                log_likelihood[i], product[i] = log_likelihood[i] + math.log(product[i]), 1.0
+    return log_likelihood
 
 
 @kernel
 def play(
     rules: Integers,
     plans: tuple[Integers, Integers],
-    parameters: tuple[Floats, Floats],
+    points: tuple[Floats, Floats],
     gains: Floats,
     states: tuple[Floats, Floats],
     draws: Floats,
     values: Floats,
     choices: Integers,
 ) -> None:
-    """Let two agents play games, writing ``choices[game, side, trial]``.
+    """Let two agents, of one point each, play games, writing ``choices[game, side, trial]``.
 
     ``draws`` has the same shape and holds uniform numbers; NaN marks a trial that is missed.
     """
     for game in range(len(choices)):
         for trial in range(choices.shape[2]):
             for side in range(2):
-                mine, draw = parameters[side], draws[game, side, trial]
-                log_odds = values[side, trial] * _sharpness(rules[side], mine) + mine[len(mine) - 1]
-                chosen = 1 if draw < sigmoid(log_odds) else 0
+                mine, draw = points[side], draws[game, side, trial]
+                log_odds = values[side, trial, 0] * _sharpness(rules[side], mine, 0)
+                chosen = 1 if draw < sigmoid(log_odds + mine[len(mine) - 1, 0]) else 0
                 choices[game, side, trial] = kinds.MISSED if math.isnan(draw) else chosen
             for side in range(2):
                 advance(
                     rules[side],
                     plans[side],
-                    parameters[side],
+                    points[side],
                     gains[side],
                     states[side],
                     choices[game, side],

@@ -6,9 +6,9 @@ from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.kernels.compiling import helper, kernel
 from whichside.modelling.tom.kernels.kinds import MISSED
 
-NODES = 32  # on each axis
-REACH = 7.0  # prior standard deviations covered at first
-NEGLIGIBLE = 12.0  # a node this far below the highest, in log density, is outside the posterior
+NODES = 20  # on each axis
+REACH = 6.0  # prior standard deviations covered at first
+NEGLIGIBLE = 10.0  # a node this far below the highest, in log density, is outside the posterior
 MAX_ZOOMS = 12
 # Odds are multiplied for this many trials before a logarithm is taken. The product overflows
 # only where a choice has on average less than 1 chance in 250, which is no part of a posterior.
@@ -55,8 +55,8 @@ def _zoom(first: int, last: int, low: float, gap: float) -> tuple[float, float, 
     """An axis around nodes ``first`` to ``last``, and whether the present one will do."""
     open_below, open_above = first == 0, last == NODES - 1
     will_do = last - first >= NODES // 2 and not (open_below or open_above)
-    first -= NODES // 4 if open_below else 3
-    last += NODES // 4 if open_above else 3
+    first -= NODES // 4 if open_below else 2
+    last += NODES // 4 if open_above else 2
     return low + first * gap, (last - first) * gap / (NODES - 1), will_do
 
 
@@ -89,7 +89,7 @@ def integrate_choice_rule(values: Floats, own: Integers, grid: Floats, results: 
         total, result = 0.0, results[row]
         for i in range(NODES):
             for j in range(NODES):
-                if grid[i, j] > highest - 2 * NEGLIGIBLE:
+                if grid[i, j] > highest - 1.5 * NEGLIGIBLE:
                     weight = math.exp(grid[i, j] - highest)
                     log_temperature, bias = low[0] + i * gap[0], low[1] + j * gap[1]
                     total += weight

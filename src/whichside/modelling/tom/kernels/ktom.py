@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from whichside.modelling.tom.arrays import Floats, Integers
-from whichside.modelling.tom.kernels.compiling import helper
+from whichside.modelling.tom.kernels.compiling import helper, inline
 from whichside.modelling.tom.kernels.kinds import MISSED
 from whichside.modelling.tom.kernels.sigmoids import (
     EPSILON,
@@ -56,13 +56,13 @@ def plan_recursion(level: int) -> Integers:
     return np.array(rows, dtype=np.int64)
 
 
-@helper
+@inline
 def _nudge(value: float) -> float:
     """The toolbox's forward-difference step, which takes the sign of a large value."""
     return 1e-4 * value if abs(value) >= 1.0 else 1e-4
 
 
-@helper
+@inline
 def _level_likelihood(log_odds: float, variance: float) -> float:
     """Approximately exp E[ln σ(x)] for a Gaussian x."""
     log_variance = math.log(variance)
@@ -179,7 +179,7 @@ def _predict(plan: Integers, state: Floats, gain: float) -> None:
 def theory_of_mind(
     plan: Integers,
     parameters: Floats,
-    gain: float,
+    gains: Floats,
     state: Floats,
     own: Integers,
     other: Integers,
@@ -189,10 +189,10 @@ def theory_of_mind(
 ) -> None:
     if start == 0:
         _start(plan, state)
-        _predict(plan, state, gain)
+        _predict(plan, state, gains[0])
         state[0, VOLATILITY] = math.exp(parameters[0])
     for trial in range(start, stop):
         if own[trial] != MISSED:
             _learn(plan, state, own[trial] * 1.0, other[trial] * 1.0)
-            _predict(plan, state, gain)
-        value[trial + 1] = advantage(state[0, BELIEF], gain)
+        _predict(plan, state, gains[trial + 1])
+        value[trial + 1] = advantage(state[0, BELIEF], gains[trial + 1])

@@ -1,8 +1,9 @@
-"""The learning rules other than k-ToM.
+"""The learning rules that are simple enough to follow a game at one point at a time.
 
 Each learns from trials ``start`` to ``stop − 1`` and writes, to ``value[trial + 1]``, how much
 better option 1 then looks than option 0. ``state`` carries it from one call to the next and is
-set up when ``start`` is 0. A missed trial leaves it as it was.
+set up when ``start`` is 0. A missed trial leaves it as it was. ``gains`` has each trial's stake,
+which is negative for a hider, and then that of the trial to come.
 """
 
 import math
@@ -11,7 +12,6 @@ from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.kernels.compiling import helper
 from whichside.modelling.tom.kernels.kinds import MISSED
 from whichside.modelling.tom.kernels.sigmoids import (
-    EPSILON,
     advantage,
     clamp,
     expected_sigmoid,
@@ -19,53 +19,12 @@ from whichside.modelling.tom.kernels.sigmoids import (
     sigmoid,
 )
 
-# A belief that would reach certainty stops this far short: log-odds of ±9.21, the bound in the
-# toolbox of 2017.
-INFLUENCE_LIMIT = 1e-4
-
-
-@helper
-def within(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
-
-
-@helper
-def hierarchical_filter(
-    parameters: Floats,
-    gain: float,
-    state: Floats,
-    other: Integers,
-    start: int,
-    stop: int,
-    value: Floats,
-) -> None:
-    """HGF: 0-ToM with a volatility that is itself learnt."""
-    coupling = within(1.4 / (1.0 + math.exp(-parameters[0])), EPSILON, 1.4 - EPSILON)
-    meta_volatility = within(1.0 / (1.0 + math.exp(-parameters[2])), EPSILON, 1.0 - EPSILON)
-    if start == 0:
-        state[0, 0], state[0, 1], state[0, 2], state[0, 3] = 0.0, 1.0, 0.0, 1.0
-    mean, variance, top_mean, top_variance = state[0, 0], state[0, 1], state[0, 2], state[0, 3]
-    for trial in range(start, stop):
-        if other[trial] != MISSED:
-            volatility = math.exp(coupling * top_mean + parameters[1])
-            drifted = variance + volatility
-            new_mean, new_variance = observe(mean, drifted, other[trial] * 1.0)
-            share, contrast = volatility / drifted, (volatility - variance) / drifted
-            surprise = (new_variance + (new_mean - mean) * (new_mean - mean)) / drifted - 1.0
-            information = 0.5 * coupling * coupling * share * (share + contrast * surprise)
-            precision = 1.0 / (top_variance + meta_volatility)
-            top_variance = 1.0 / (precision + (information if information > 0.0 else 0.0))
-            top_mean += 0.5 * coupling * share * top_variance * surprise
-            mean, variance = new_mean, new_variance
-        value[trial + 1] = advantage(expected_sigmoid(mean, variance), gain)
-    state[0, 0], state[0, 1], state[0, 2], state[0, 3] = mean, variance, top_mean, top_variance
-
 
 @helper
 def sequence_learner(
     depth: int,
     parameters: Floats,
-    gain: float,
+    gains: Floats,
     state: Floats,
     other: Integers,
     start: int,
@@ -94,58 +53,15 @@ def sequence_learner(
                 mean = clamp(mean)
             state[pattern, 0], state[pattern, 1] = mean, variance
         pattern = recent & (patterns - 1)
-        value[trial + 1] = advantage(expected_sigmoid(state[pattern, 0], state[pattern, 1]), gain)
-
-
-@helper
-def influence_learner(
-    order: int,
-    as_printed: bool,
-    parameters: Floats,
-    gain: float,
-    state: Floats,
-    own: Integers,
-    other: Integers,
-    start: int,
-    stop: int,
-    value: Floats,
-) -> None:
-    """1- and 2-Inf: track the other side, allowing for one's own influence on it.
-
-    As printed, 2-Inf's second-order term favours one option, and a 1-Inf belief that reaches
-    certainty flips on every trial from then on.
-    """
-    learning_rate, influence = sigmoid(parameters[0]), sigmoid(parameters[1])
-    counter_influence = sigmoid(parameters[2]) if order == 2 else 0.0
-    temperature = math.exp(parameters[order + 1])
-    payoff_slope = -2.0 * gain
-    limit = 0.0 if as_printed and order == 1 else INFLUENCE_LIMIT
-    if start == 0:
-        state[0, 0] = 0.5
-    unguarded = state[0, 0]
-    belief = EPSILON + (1.0 - 2.0 * EPSILON) * unguarded
-    for trial in range(start, stop):
-        if own[trial] != MISSED:
-            log_odds = math.log(unguarded / (1.0 - unguarded))
-            their_belief = 0.5 + log_odds * (temperature / payoff_slope)
-            error, their_error = other[trial] - belief, own[trial] - their_belief
-            if order == 2:
-                second = payoff_slope * counter_influence * their_belief * (1.0 - their_belief)
-                their_error -= second if as_printed else second * error
-            pull = influence * payoff_slope * belief * (1.0 - belief) * their_error
-            unguarded = belief + learning_rate * error + pull
-            if not 0.0 < unguarded < 1.0:
-                unguarded = within(unguarded, limit, 1.0 - limit)
-            belief = EPSILON + (1.0 - 2.0 * EPSILON) * unguarded
-        value[trial + 1] = advantage(belief, gain)
-    state[0, 0] = unguarded
+        belief = expected_sigmoid(state[pattern, 0], state[pattern, 1])
+        value[trial + 1] = advantage(belief, gains[trial + 1])
 
 
 @helper
 def reward_learner(
     win_stay: bool,
     parameters: Floats,
-    gain: float,
+    gains: Floats,
     state: Floats,
     own: Integers,
     other: Integers,
@@ -160,7 +76,7 @@ def reward_learner(
     for trial in range(start, stop):
         chosen = own[trial]
         if chosen != MISSED:
-            reward = 1.0 if (chosen == other[trial]) == (gain > 0.0) else -1.0
+            reward = 1.0 if (chosen == other[trial]) == (gains[trial] > 0.0) else -1.0
             if win_stay:
                 state[0, chosen], state[0, 1 - chosen] = reward, -reward
             else:
@@ -173,6 +89,7 @@ def volterra(
     lags: int,
     decaying: bool,
     parameters: Floats,
+    gains: Floats,
     state: Floats,
     own: Integers,
     other: Integers,
@@ -180,7 +97,10 @@ def volterra(
     stop: int,
     value: Floats,
 ) -> None:
-    """A weighted sum of both sides' last choices; the weights are free or decay exponentially."""
+    """A weighted sum of both sides' last choices; the weights are free or decay exponentially.
+
+    The other side's weights are those of the first role, and change sign in the other.
+    """
     for side in range(2 if start == 0 else 0):
         for lag in range(lags):
             if decaying:
@@ -189,9 +109,9 @@ def volterra(
             else:
                 state[lag, side] = parameters[side * lags + lag]
     for trial in range(start, stop):
-        total = 0.0
+        total, turn = 0.0, gains[trial + 1] / gains[0]
         for lag in range(lags if lags <= trial else trial + 1):
             mine, theirs = own[trial - lag], other[trial - lag]
             if mine != MISSED:
-                total += state[lag, 0] * (2 * mine - 1) + state[lag, 1] * (2 * theirs - 1)
+                total += state[lag, 0] * (2 * mine - 1) + turn * state[lag, 1] * (2 * theirs - 1)
         value[trial + 1] = total

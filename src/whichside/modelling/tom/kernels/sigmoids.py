@@ -2,22 +2,27 @@
 
 import math
 
-from whichside.modelling.tom.kernels.compiling import helper
+from whichside.modelling.tom.kernels.compiling import inline
 
 EPSILON = 1e-9  # no probability comes closer than this to 0 or 1
 
 
-@helper
+@inline
+def chance(odds_against: float) -> float:
+    return EPSILON + (1.0 - 2.0 * EPSILON) / (1.0 + odds_against)
+
+
+@inline
 def sigmoid(x: float) -> float:
-    return EPSILON + (1.0 - 2.0 * EPSILON) / (1.0 + math.exp(-x))
+    return chance(math.exp(-x))
 
 
-@helper
+@inline
 def logit(p: float) -> float:
     return -math.log(1.0 / p - 1.0)
 
 
-@helper
+@inline
 def clamp(x: float) -> float:
     """``logit(sigmoid(x))``: a soft limit of ±20.72 on log-odds."""
     if abs(x) > 3.0:
@@ -29,13 +34,13 @@ def clamp(x: float) -> float:
     return x - 2.0 * EPSILON * x * (1.0 + square * (1 / 6 + square * (1 / 120 + square * tail)))
 
 
-@helper
+@inline
 def expected_sigmoid(mean: float, variance: float) -> float:
     """The approximate mean of the sigmoid of a Gaussian."""
     return sigmoid(mean / math.sqrt(1.0 + 0.36 * variance))
 
 
-@helper
+@inline
 def observe(mean: float, variance: float, outcome: float) -> tuple[float, float]:
     """Update a Gaussian belief about the log-odds of a binary outcome (one Laplace step)."""
     expected = sigmoid(mean)
@@ -43,7 +48,7 @@ def observe(mean: float, variance: float, outcome: float) -> tuple[float, float]
     return clamp(mean + variance * (outcome - expected)), variance
 
 
-@helper
+@inline
 def advantage(belief: float, gain: float) -> float:
     """How much more option 1 pays than option 0, if the other side plays 1 with this probability.
 

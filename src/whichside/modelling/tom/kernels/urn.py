@@ -2,11 +2,14 @@
 
 import math
 
+import numpy as np
+
 from whichside.modelling.tom.arrays import Floats, Integers
-from whichside.modelling.tom.kernels.compiling import helper, kernel
+from whichside.modelling.tom.kernels.compiling import helper, inline, kernel
 
 SWAPS_PER_SWEEP = 2
 DRAWS_PER_SWAP = 3
+DRAWS_FOR_SWAPS = SWAPS_PER_SWEEP * DRAWS_PER_SWAP
 
 
 @helper
@@ -48,52 +51,82 @@ def _try_swap(
     return True
 
 
+@inline
+def _draw_label(
+    evidence: Floats,
+    from_prior: Floats,
+    person: int,
+    counts: Integers,
+    in_use: Integers,
+    used: int,
+    draw: float,
+) -> tuple[int, float]:
+    """Pick a label with weight evidence × (prior count + others with it); also sum the weights.
+
+    ``from_prior`` is the running sum of the first part, which never changes; the second involves
+    only the few labels in use.
+    """
+    from_others, last = 0.0, len(counts) - 1
+    for at in range(used):
+        from_others += evidence[person, in_use[at]] * counts[in_use[at]]
+    total = from_others + from_prior[person, last]
+    target, label = draw * total, 0
+    if target < from_others:
+        for at in range(used):
+            label = in_use[at]
+            target -= evidence[person, label] * counts[label]
+            if target < 0.0:
+                break
+    else:
+        while label < last and from_prior[person, label] <= target - from_others:
+            label += 1
+    return label, total
+
+
 @kernel
 def sweep_labels(
     log_evidence: Floats,
     evidence: Floats,
     from_prior: Floats,
     prior: Floats,
-    family_of: Integers,
+    labels: Integers,
+    known: int,
     draws: Floats,
-    chain: tuple[Integers, Integers, Integers],
-    family_counts: Floats,
-    attributions: Floats,
-) -> None:
-    """Make one sweep for each row of uniform ``draws``, and add to the last two arrays.
+    chained: bool,
+) -> Floats:
+    """Make one sweep for each row of ``labels``, with that row of uniform ``draws``.
 
-    A participant takes a label with weight evidence × (prior count + others with that label).
-    ``from_prior`` is the running sum of the first part, which never changes; the second involves
-    only the few labels in use. ``chain`` holds the labels, their counts, and room for a list.
+    The first ``known`` participants are redrawn, from the row before if the rows are ``chained``
+    (and so the first row from the last). Any others are then drawn for the first time. Returns
+    the log of the product of their summed weights.
     """
-    labels, counts, in_use = chain
-    people, models = evidence.shape
-    used = _list_in_use(counts, in_use)
-    for sweep in range(len(draws)):
-        for person in range(people):
-            old = labels[person]
+    counts, in_use = np.empty(len(prior), np.int64), np.empty(len(prior), np.int64)
+    log_weights, people = np.zeros(len(labels)), labels.shape[1]
+    for row in range(len(labels)):
+        own, before = labels[row], labels[row - 1 if chained else row]
+        for model in range(len(counts)):
+            counts[model] = 0
+        for person in range(known):
+            own[person] = before[person]
+            counts[own[person]] += 1
+        used = _list_in_use(counts, in_use)
+        for person in range(known):
+            old, draw = own[person], draws[row, person]
             counts[old] -= 1
-            from_others = 0.0
-            for at in range(used):
-                from_others += evidence[person, in_use[at]] * counts[in_use[at]]
-            target = draws[sweep, person] * (from_others + from_prior[person, models - 1])
-            new = 0
-            if target < from_others:
-                for at in range(used):
-                    new = in_use[at]
-                    target -= evidence[person, new] * counts[new]
-                    if target < 0.0:
-                        break
-            else:
-                while new < models - 1 and from_prior[person, new] <= target - from_others:
-                    new += 1
-            labels[person] = new
+            new, _ = _draw_label(evidence, from_prior, person, counts, in_use, used, draw)
+            own[person] = new
             counts[new] += 1
             if new != old and (counts[old] == 0 or counts[new] == 1):
                 used = _list_in_use(counts, in_use)
-        for at in range(people, draws.shape[1], DRAWS_PER_SWAP):
-            if _try_swap(log_evidence, prior, labels, counts, draws[sweep, at:]):
+        for at in range(people, draws.shape[1] if known else 0, DRAWS_PER_SWAP):
+            if _try_swap(log_evidence, prior, own[:known], counts, draws[row, at:]):
                 used = _list_in_use(counts, in_use)
-        for person in range(people):
-            family_counts[sweep, family_of[labels[person]]] += 1.0
-            attributions[person, family_of[labels[person]]] += 1.0
+        for person in range(known, people):
+            draw = draws[row, person]
+            new, total = _draw_label(evidence, from_prior, person, counts, in_use, used, draw)
+            own[person] = new
+            counts[new] += 1
+            log_weights[row] += math.log(total)
+            if counts[new] == 1:
+                in_use[used], used = new, used + 1
+    return log_weights

@@ -8,6 +8,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from whichside.defaults import SEED
 from whichside.modelling.tom.labels import MAX_PAIRED_LEVELS
 from whichside.modelling.tom.models import find_model
 from whichside.modelling.tom.presets import ONE_PROCESS
@@ -21,6 +22,7 @@ from whichside.modelling.tom.selection.questions import (
 )
 from whichside.modelling.tom.selection.sampler import load_sampler
 from whichside.parallel import Workers, parallel_map
+from whichside.tables.notice import notice_of
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class GroupDifference:
     within: str
     sizes: tuple[int, int]
     p_same: float
+    p_same_mcse: float
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Comparison:
     stability_of: str
     groups: list[GroupDifference]
     left_out: list[str]
+    notice: str
 
 
 def compare_models(
@@ -91,7 +95,7 @@ def compare_models(
     prior: str | None = None,
     rank_by: str | None = None,
     coin: bool = True,
-    seed: int = 0,
+    seed: int = SEED,
     workers: Workers = ONE_PROCESS,
 ) -> Comparison:
     """Random-effects selection in each condition, and the tests between conditions and groups."""
@@ -116,6 +120,7 @@ def compare_models(
         "T" if "T" in families else "models",
         _group_tests(checked, method),
         _left_out(checked),
+        notice_of(evidence),
     )
 
 
@@ -206,7 +211,7 @@ def _group_tests(evidence: Evidence, method: Method) -> list[GroupDifference]:
             if len(one) and len(other) and set(one.index).isdisjoint(other.index):
                 p_same = between_groups([one.to_numpy(), other.to_numpy()], method)
                 sizes = (len(one), len(other))
-                tests.append(GroupDifference(factor, (first, second), within, sizes, p_same))
+                tests.append(GroupDifference(factor, (first, second), within, sizes, *p_same))
     return tests
 
 

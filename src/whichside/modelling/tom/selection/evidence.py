@@ -19,12 +19,21 @@ from whichside.modelling.tom.labels import (
 from whichside.modelling.tom.models import PAPER_MODELS, find_model
 from whichside.tables.values import to_numbers
 
-COLUMNS = (*GAME_LABELS, "model")
+COLUMNS = ("participant", "model")
 MEASURES = ("log_evidence", "free_energy")
-OPTIONAL_COLUMNS = (*OPTIONAL_LABELS, *MEASURES, "stake", "preset", "n_trials")
+OPTIONAL_COLUMNS = (
+    "condition",
+    "opponent",
+    *OPTIONAL_LABELS,
+    *MEASURES,
+    "stake",
+    "preset",
+    "n_trials",
+)
 # No model of the paper's is a fair coin: even Nash pays for a bias. In short games 3-ToM comes
 # nearer to one than Nash does, so without this second form of Nash, guessing reads as mentalizing.
 COIN, GUESSING = "fair coin", "Nash"
+MAX_LOG_EVIDENCE = 0.1  # it is 0 for a game with no answers, up to numerical error
 MAX_MODELS = 40  # the test between conditions weighs every pair of models
 
 
@@ -128,6 +137,13 @@ def _read_measure(table: pd.DataFrame, measure: str) -> np.ndarray:
             "--rank-by free_energy."
         )
     refuse(table, ~(np.abs(values) < 1e12), f"Every row needs its {measure}, as a finite number.")
+    refuse(
+        table,
+        values > MAX_LOG_EVIDENCE,
+        f"The {measure} of choices is the log of a probability, and cannot be positive. If these "
+        "are negative log evidences, change their sign; if AIC or BIC, multiply by -0.5; if "
+        "differences between models, subtract each game's highest.",
+    )
     return values
 
 

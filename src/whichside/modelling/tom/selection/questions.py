@@ -3,25 +3,34 @@
 ``log_evidence`` is always participants × models.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import betainc, expit, gammaln
 
+from whichside.defaults import SEED
 from whichside.errors import InputError
 from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.presets import is_paper
 from whichside.modelling.tom.selection import variational
 from whichside.modelling.tom.selection.sampler import (
+    Estimate,
     Frequencies,
     dirichlet_moments,
+    free_evidence,
+    null_evidence,
     sample_frequencies,
 )
 
 PRIORS = ("current", "2014")
 MOST_SWEEPS, FEWEST_SWEEPS = 100_000, 10_000
 LABEL_DRAWS = 3_000_000  # a large group gets fewer sweeps: its frequencies are the more certain
+FEWEST_PARTICLES, MOST_PARTICLE_LABELS = 100, 250_000  # the second is particles × participants
+# A result is called settled above this. Either of two sides can pass it, so .95 would name a winner
+# in one of ten groups that are split evenly.
+DECISIVE = 0.99
 
 
 @dataclass(frozen=True)
@@ -29,12 +38,13 @@ class Method:
     """The sampler, or the ``toolbox``'s iteration and its form of the null.
 
     The prior counts sum to 1 (the toolbox's ``current`` default), or to 1 for each family
-    (``2014``).
+    (``2014``). Sampling goes on, within its limits, until a probability's error is ``tolerance``.
     """
 
     toolbox: bool = False
     prior: str = "current"
-    seed: int = 0
+    seed: int = SEED
+    tolerance: float = 0.004
 
     @classmethod
     def of(cls, preset: str, prior: str | None, seed: int) -> "Method":
@@ -52,12 +62,15 @@ class Method:
 class Selection:
     """How common each model or family is.
 
-    ``omnibus_risk`` is the probability that all are in truth equally common.
+    ``omnibus_risk`` is the probability that all are in truth equally common, and
+    ``risk_error`` its Monte Carlo error. ``fewest`` participants could settle the question.
     """
 
     names: tuple[str, ...]
     frequencies: Frequencies
     omnibus_risk: float
+    risk_error: float
+    fewest: int
 
     @property
     def protected_exceedance(self) -> Floats:
@@ -65,12 +78,19 @@ class Selection:
         return (1 - risk) * self.frequencies.exceedance + risk / len(self.names)
 
     @property
+    def protected_error(self) -> Floats:
+        """The Monte Carlo error of the protected exceedance."""
+        lead = self.frequencies.exceedance - 1 / len(self.names)
+        from_sampler = (1 - self.omnibus_risk) * self.frequencies.exceedance_error
+        return np.hypot(from_sampler, lead * self.risk_error)
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.protected_exceedance[self.leader] > DECISIVE)
+
+    @property
     def leader(self) -> int:
         return int(self.frequencies.exceedance.argmax())
-
-
-def sweeps_for(participants: int) -> int:
-    return int(np.clip(LABEL_DRAWS // participants, FEWEST_SWEEPS, MOST_SWEEPS))
 
 
 def select(
@@ -83,20 +103,60 @@ def select(
     names = tuple(dict.fromkeys(families))
     family_of = np.array([names.index(family) for family in families], np.int64)
     prior = method.prior_counts(np.arange(len(families)) if even_models else family_of)
-    fit = variational.iterate(log_evidence, prior)
     if method.toolbox:
-        null = variational.toolbox_null_evidence(log_evidence, prior)
-        counts = np.bincount(family_of, fit.counts)
-        mean, variance = dirichlet_moments(counts)
-        attributions = fit.attributions @ np.eye(len(names))[family_of]
-        frequencies = Frequencies(
-            mean, np.sqrt(variance), variational.exceedance(counts), 0.0, attributions
-        )
-    else:
-        null = variational.null_evidence(log_evidence, prior)
-        sweeps = sweeps_for(len(log_evidence))
+        return _iterated(log_evidence, names, family_of, prior)
+    null = null_evidence(log_evidence, prior)
+
+    def log_odds_of_null(particles: int, rng: np.random.Generator) -> Estimate:
+        free = free_evidence(log_evidence, prior, particles, rng)
+        return Estimate(null - free.value, free.error)
+
+    risk = _probability(log_odds_of_null, len(log_evidence), method)
+    frequencies = sample_frequencies(log_evidence, prior, family_of, FEWEST_SWEEPS, method.seed)
+    sweeps = min(LABEL_DRAWS // len(log_evidence), MOST_SWEEPS)
+    if frequencies.exceedance_error > method.tolerance and sweeps > FEWEST_SWEEPS:
         frequencies = sample_frequencies(log_evidence, prior, family_of, sweeps, method.seed)
-    return Selection(names, frequencies, float(expit(null - fit.free_energy)))
+    return Selection(names, frequencies, *risk, _fewest(prior, family_of))
+
+
+def _iterated(
+    log_evidence: Floats, names: tuple[str, ...], family_of: Integers, prior: Floats
+) -> Selection:
+    fit = variational.iterate(log_evidence, prior)
+    counts = np.bincount(family_of, fit.counts)
+    mean, variance = dirichlet_moments(counts)
+    attributions = fit.attributions @ np.eye(len(names))[family_of]
+    frequencies = Frequencies(
+        mean, np.sqrt(variance), variational.exceedance(counts), 0.0, attributions
+    )
+    risk = expit(variational.toolbox_null_evidence(log_evidence, prior) - fit.free_energy)
+    return Selection(names, frequencies, float(risk), 0.0, fewest=1)
+
+
+def _probability(
+    log_odds: Callable[[int, np.random.Generator], Estimate], people: int, method: Method
+) -> Estimate:
+    """Estimate log odds with ever more particles, until their probability is sure enough."""
+    rng, particles = np.random.default_rng(method.seed), FEWEST_PARTICLES
+    while True:
+        value, spread = log_odds(particles, rng)
+        # Near 0 or 1 the slope understates the error, so it is taken over three SEs each way.
+        error = (expit(value + 3 * spread) - expit(value - 3 * spread)) / 6
+        if (
+            error <= method.tolerance
+            or (particles := 4 * particles) * people > MOST_PARTICLE_LABELS
+        ):
+            return Estimate(float(expit(value)), float(error))
+
+
+def _fewest(prior: Floats, family_of: Integers) -> int:
+    """How many participants would settle it, were they all certain to follow the rarest model."""
+    count, total, people = prior.min(), prior.sum(), np.arange(1, 100)
+    family = np.bincount(family_of, prior)[family_of[prior.argmin()]]
+    free = gammaln(count + people) - gammaln(count) - gammaln(total + people) + gammaln(total)
+    risk = expit(people * np.log(count / total) - free)
+    majority = betainc(total - family, family + people, 0.5)
+    return int(people[np.argmax((1 - risk) * majority + risk / (family_of.max() + 1) > DECISIVE)])
 
 
 def between_conditions(
@@ -108,11 +168,21 @@ def between_conditions(
     """
     pairs = (first[:, :, None] + second[:, None, :]).reshape(len(first), -1)
     kinds = ["same" if one == other else "different" for one in families for other in families]
-    return select(pairs, kinds, Method(method.toolbox, "current", method.seed))
+    return select(pairs, kinds, replace(method, prior="current"))
 
 
-def between_groups(groups: Sequence[Floats], method: Method) -> float:
+def between_groups(groups: Sequence[Floats], method: Method) -> Estimate:
     """The probability that groups of different people have the same model frequencies."""
     prior = method.prior_counts(np.arange(groups[0].shape[1]))
-    apart = sum(variational.iterate(group, prior).free_energy for group in groups)
-    return float(expit(variational.iterate(np.vstack(groups), prior).free_energy - apart))
+    sets = [np.vstack(groups), *groups]
+    if method.toolbox:
+        pooled, *apart = (variational.iterate(each, prior).free_energy for each in sets)
+        return Estimate(float(expit(pooled - sum(apart))))
+
+    def log_odds_of_same(particles: int, rng: np.random.Generator) -> Estimate:
+        values, errors = zip(
+            *(free_evidence(each, prior, particles, rng) for each in sets), strict=True
+        )
+        return Estimate(values[0] - sum(values[1:]), math.hypot(*errors))
+
+    return _probability(log_odds_of_same, len(sets[0]), method)

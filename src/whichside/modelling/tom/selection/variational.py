@@ -6,7 +6,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, expit, gammainc, gammaln, logsumexp, softmax, xlogy
+from scipy.special import digamma, expit, gammainc, gammaln, softmax, xlogy
 
 from whichside.modelling.tom.arrays import Floats
 
@@ -34,11 +34,6 @@ def iterate(log_evidence: Floats, prior: Floats) -> Variational:
         before, free_energy = free_energy, _free_energy(log_evidence, prior, counts, attributions)
         change, updates = free_energy - before, updates + 1
     return Variational(counts, attributions, free_energy, updates)
-
-
-def null_evidence(log_evidence: Floats, prior: Floats) -> float:
-    """The log evidence that the frequencies are fixed at the prior's mean."""
-    return float(logsumexp(log_evidence + np.log(prior / prior.sum()), axis=1).sum())
 
 
 def toolbox_null_evidence(log_evidence: Floats, prior: Floats) -> float:
