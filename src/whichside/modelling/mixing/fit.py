@@ -236,7 +236,7 @@ def fit_counts(counts: Counts, model: Model, draws: int, seed: int, threads: int
         raise ModelError(f"For these data, ask for {MIN_DRAWS} to {most:,} draws a chain.")
     with one_thread():
         chains = sample(density, draws, seed, threads)
-        weighed = weigh_draws(density, chains.flat)
+        weighed = weigh_draws(chains.density, chains.flat)
         held_out = hold_out(chains, weighed.log_likelihood, seed, threads)
     population, missed_cells = population_draws(counts, chains, weighed)
     own = {"beta": weighed.beta, "theta": weighed.theta}
