@@ -6,6 +6,7 @@ PEER_PYTHON may name an interpreter that has the baseline's packages; otherwise 
 
 import csv
 import os
+import random
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from measure import SHARED, WHICHSIDE, Cost, run
 FOOTAGE = SHARED / "gaze"
 SCRATCH = Path(tempfile.gettempdir()) / "whichside-gaze-benchmarks"
 PEER = [os.environ["PEER_PYTHON"]] if "PEER_PYTHON" in os.environ else ["uv", "run", "--no-project"]
+SET_ASIDE_SEED = 12
 
 type Rows = dict[str, dict[str, str]]
 
@@ -42,6 +44,12 @@ def real_clips() -> list[Clip]:
             )
             for row in csv.DictReader(file)
         ]
+
+
+def set_aside() -> list[str]:
+    """The third of the people, drawn before the coder was written, on whom nothing is tuned."""
+    people = sorted({clip.person for clip in real_clips()})
+    return sorted(random.Random(SET_ASIDE_SEED).sample(people, len(people) // 3))
 
 
 def run_whichside(folder: Path, *options: object) -> tuple[Rows, Cost]:

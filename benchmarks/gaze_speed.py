@@ -1,14 +1,20 @@
 """Time and memory of `whichside code`, start-up included, beside the baseline.
 
-python benchmarks/gaze_speed.py [folders] [long]
+python benchmarks/gaze_speed.py [folders] [long] [judging]
 """
 
 import csv
 import subprocess
 import sys
+import time
 
 from gaze_footage import FOOTAGE, SCRATCH, real_clips, run_baseline, run_whichside
 from measure import print_table
+
+from whichside.gaze import Settings, Window
+from whichside.gaze.tracking import track_windows
+from whichside.looks.judging import Trial, judge
+from whichside.looks.track import Track
 
 VPX = "-deadline realtime -cpu-used 8 -live 1"  # as a browser records
 FORMATS = {
@@ -97,7 +103,21 @@ def time_long_recordings():
     print_table(["1080p recording", "Outcome", "CPU s", "Peak MB"], table)
 
 
+def time_judging():
+    """From stored tracks to first looks and timelines, as after a change of rule."""
+    stored = [track_windows(clip.path, [Window()])[0].to_bytes() for clip in real_clips()[:32]]
+    question, criteria, table = Window().question(Settings()), Settings().criteria(), []
+    for each in (8, 16, 160):
+        sitting, rounds = (stored * 5)[:each], 4000 // each
+        started = time.process_time()
+        for _ in range(rounds):
+            judge([Trial(Track.from_bytes(track), question) for track in sitting], criteria)
+        table.append((each, f"{rounds * each / (time.process_time() - started):.0f}"))
+    print_table(["Trials a participant", "Trials a CPU second"], table)
+    print(f"A track takes {min(map(len, stored))} to {max(map(len, stored))} bytes.")
+
+
 if __name__ == "__main__":
-    parts = {"folders": time_folders, "long": time_long_recordings}
+    parts = {"folders": time_folders, "long": time_long_recordings, "judging": time_judging}
     for part in sys.argv[1:] or parts:
         parts[part]()

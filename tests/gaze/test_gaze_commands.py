@@ -18,10 +18,12 @@ WHEEL = "mediapipe-0.10.21-cp312-cp312-manylinux_2_28_x86_64.whl"
 
 def test_the_trace_follows_the_eyes_and_shows_both_sides_of_the_look(film):
     trace = trace_clip(film((500, -12), blinks_ms=(800,)), Window(200, 1200), Settings())
-    both_deg = trace.eyes_deg.mean(axis=1)
-    assert both_deg[trace.times_ms < 290] == pytest.approx(0, abs=1.5)
-    assert both_deg[(trace.times_ms > 370) & (trace.times_ms < 590)] == pytest.approx(-12, abs=3)
-    assert np.isnan(both_deg[abs(trace.times_ms - 700) < 5]).all()
+    times_ms, gaze_deg, _ = np.transpose(trace.trial.track.frames)
+    gaze_deg -= trace.layout.centre_deg
+    assert gaze_deg[times_ms < 290] == pytest.approx(0, abs=1.5)
+    assert gaze_deg[(times_ms > 370) & (times_ms < 590)] == pytest.approx(-12, abs=3)
+    assert np.isnan(gaze_deg[abs(times_ms - 700) < 5]).all()
+    assert trace.timeline.places_at([100, 500, 700]) == ["centre", "image_left", "unseen"]
     gaps_ms = [still.time_ms - trace.code.onset_ms for still in trace.stills]
     assert any(-100 < gap < 0 for gap in gaps_ms)
     assert any(0 < gap < 200 for gap in gaps_ms)
@@ -33,6 +35,20 @@ def test_trace_draws_a_picture(whichside, samples, tmp_path, monkeypatch):
     assert run.exit_code == 0
     assert "a look to the picture's right at 6" in run.stdout
     assert cv2.imread("P01_TB-trace.png").shape[1] == 3000
+
+
+def test_trace_draws_a_studys_own_judgement_even_without_the_video(whichside, film, tmp_path):
+    (videos := tmp_path / "videos").mkdir()
+    (clip := videos / "a.mp4").write_bytes(film((500, 9)).read_bytes())
+    study, out = ("--study", tmp_path / "study"), ("--out", tmp_path / "a.svg")
+    assert (
+        whichside("code", videos, *study, "--min-degrees", 20, "--length-ms", 1200).exit_code == 0
+    )
+    clip.unlink()
+    assert "no sideways look" in whichside("trace", clip, *study, *out).stdout
+    assert "no clip b.mp4" in whichside("trace", "b.mp4", *study, *out).stderr
+    (tmp_path / "a.svg").write_text("mine")
+    assert "--overwrite" in whichside("trace", clip, *study, *out).stderr
 
 
 def test_trace_draws_a_clip_without_a_face(whichside, film, tmp_path):

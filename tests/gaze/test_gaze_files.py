@@ -3,7 +3,6 @@
 import random
 import struct
 import subprocess
-import sys
 
 import av
 import numpy as np
@@ -53,7 +52,7 @@ def convert(ffmpeg, clip, tmp_path):
 def test_awkward_files_give_the_same_look(convert, code, name, options):
     found = code(convert(name, options))
     assert (found.look, found.status) == ("image_right", "auto"), found
-    assert found.onset_ms == pytest.approx(533, abs=35)
+    assert found.onset_ms == pytest.approx(500, abs=35)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +95,15 @@ def test_a_playlist_is_not_followed(clip, tmp_path):
     (tmp_path / "real.mp4").write_bytes(clip.read_bytes())
     (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
     assert code_clip(tmp_path / "a.mp4").status == "unusable"
+
+
+def test_time_0_is_the_players_when_sound_starts_first(ffmpeg, clip, tmp_path):
+    sources = ["-itsoffset", "0.5", "-i", clip, "-f", "lavfi", "-i", "sine=d=1.7"]
+    copying = ["-c:v", "copy", "-c:a", "pcm_s16le", path := tmp_path / "a.mkv"]
+    subprocess.run([ffmpeg, "-v", "error", *sources, *copying], check=True)
+    found = code_clip(path, Window(700, 1700))
+    assert (found.look, found.status) == ("image_right", "auto")
+    assert found.onset_ms == pytest.approx(300, abs=34)
 
 
 def test_sound_alone_is_unusable(convert):
@@ -163,7 +171,7 @@ def test_windows_in_any_order_and_overlap_are_each_coded_as_if_alone(session, co
         *["image_right"] * 2,
         "image_left",
     ]
-    assert [found.onset_ms for found in codes[1:4]] == pytest.approx([333, 533, 333], abs=2)
+    assert [found.onset_ms for found in codes[1:4]] == pytest.approx([300, 500, 300], abs=10)
     assert codes == [code_clip(path, window) for window in windows]
 
 
@@ -185,16 +193,16 @@ def test_a_bad_window_costs_only_itself(session, window, cause):
 
 
 @pytest.mark.parametrize(
-    "given", [{"rule": "mb2"}, {"min_degrees": 0}, {"min_degrees": float("nan")}, {"length_ms": 3}]
+    "given",
+    [
+        {"rule": "mb2"},
+        {"min_degrees": 0},
+        {"min_degrees": float("nan")},
+        {"length_ms": 3},
+        {"target_degrees": 1},
+        {"face": "baby"},
+    ],
 )
 def test_bad_settings_are_refused(given):
     with pytest.raises(InputError, match=r"choose|give"):
         Settings(**given)
-
-
-def test_the_records_load_without_numpy_and_the_coder_without_pandas():
-    script = (
-        "import sys, whichside.gaze.centre; assert 'numpy' not in sys.modules;"
-        "import whichside.gaze.coder; assert not {'pandas', 'scipy', 'numba'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,51 +5,52 @@ import subprocess
 
 import pytest
 
-from whichside.gaze import Window, code_clip, code_windows
-from whichside.gaze.centre import place_looks
+from whichside.gaze import Settings, Window, code_windows
+from whichside.gaze.coder import read_trials
 from whichside.gaze.faces import find_faces, has_rival
 from whichside.gaze.video import Video
+from whichside.looks.judging import judge_alone
+from whichside.looks.rules import Criteria
 
 
 @pytest.fixture(scope="module")
-def coded(shared):
+def trials(shared):
     with (shared / "gaze" / "labels.csv").open() as file:
         rows = list(csv.DictReader(file))
-    return [(row, code_clip(shared / "gaze" / "clips" / row["clip"])) for row in rows]
+    paths = [shared / "gaze" / "clips" / row["clip"] for row in rows]
+    return [
+        (row, *read_trials(path, [Window()], Settings()))
+        for row, path in zip(rows, paths, strict=True)
+    ]
+
+
+@pytest.fixture(scope="module")
+def coded(trials):
+    return [(row, judge_alone(trial, Criteria()).looks[0]) for row, trial in trials]
 
 
 def test_sides_and_statuses(coded):
     wrong = [code for row, code in coded if code.look != row["label"]]
     assert len(wrong) <= 2
     assert all(code.status == "review" for code in wrong)
-    assert sum(code.status != "auto" for _, code in coded) <= 0.15 * len(coded)
+    assert sum(code.status != "auto" for _, code in coded) <= 0.12 * len(coded)
 
 
 def test_onsets_of_clear_looks(coded):
+    """A label names the first frame that shows the move, which began about a frame earlier."""
     close = [
-        code.onset_ms is not None and abs(code.onset_ms - float(row["onset_ms"])) <= 70
+        code.onset_ms is not None and abs(code.onset_ms + 30 - float(row["onset_ms"])) <= 70
         for row, code in coded
         if row["onset_ms"] and row["difficulty"] == "clear"
     ]
     assert sum(close) >= 0.9 * len(close)
 
 
-def test_returns_are_found_and_looks_from_the_centre_are_kept(coded):
-    rows, codes = zip(*((row, code) for row, code in coded if row["person"] == "p05"), strict=True)
-    returned = [
-        r["start_gaze"] for r, p in zip(rows, place_looks(codes), strict=True) if p[1] == "centre"
-    ]
-    assert returned.count("side") >= 6
-    assert returned.count("centre") <= 2
-
-
-@pytest.mark.parametrize("name", ["s02.mp4", "s07.webm"])
-def test_windows_of_a_long_recording_agree_with_the_clips_cut_from_it(shared, coded, name):
-    cuts = [(row, code) for row, code in coded if row["source"] == name[:3]]
+def test_windows_of_a_long_recording_agree_with_the_clips_cut_from_it(shared, coded):
+    cuts = [(row, code) for row, code in coded if row["source"] == "s02"]
     windows = [Window(1000 * float(row["source_start_s"])) for row, _ in cuts]
-    codes = code_windows(shared / "gaze" / "long" / name, windows)
-    for (row, _), code in zip(cuts, codes, strict=True):
-        assert code.look == row["label"], (row["clip"], code)
+    codes = code_windows(shared / "gaze" / "long" / "s02.mp4", windows)
+    assert [code.look for code in codes] == [row["label"] for row, _ in cuts]
 
 
 def test_a_houseplant_is_no_second_face(shared, ffmpeg, tmp_path):

@@ -9,10 +9,10 @@ from whichside.gaze.motion import Sample
 ARM = 10.5 / 90  # the radius on which the iris turns, in distances between the outer eye corners
 # Measured over true offset, since the networks' eye corners follow the iris part of the way.
 SIDEWAYS_GAIN, DOWNWARD_GAIN = 0.6, 0.3
-IRIS_NETWORK_SHARE = 0.45  # less as it departs from the attention mesh, which goes astray less
+IRIS_NETWORK_SHARE = 0.4  # less as it departs from the attention mesh, which goes astray less
 ASTRAY_DEG = 7.0
 
-SD_DEG = 0.7
+SD_DEG = 1.0
 FINE_EYE_PX = 25.0  # coarser eyes are read less well
 FULL_OPENING = 0.85  # of the usual; under a lower lid the iris is misplaced
 LID_SD_DEG = 6.0  # for shut eyes
@@ -27,7 +27,10 @@ class Anchor(NamedTuple):
 
 
 def read_anchor(sample: Sample, opening: float) -> Anchor | None:
-    """Add the head's turn to the eyes'. `opening` is the lids', as a share of the usual."""
+    """Add the head's turn to the eyes'. `opening` is the lids', as a share of the usual.
+
+    Sines stand for angles, as in the band, so that the two agree about large looks.
+    """
     band = sample.band
     if (pose := read_pose(band.picture, band.face_region)) is None:
         return None
@@ -35,16 +38,12 @@ def read_anchor(sample: Sample, opening: float) -> Anchor | None:
     by_mesh, by_iris = pose.irises / ARM, offset_px / pose.eyes_apart_px / ARM
     apart_deg = math.degrees(abs((by_mesh - by_iris).real)) / SIDEWAYS_GAIN
     eyes = by_mesh + (by_iris - by_mesh) * IRIS_NETWORK_SHARE / (1 + (apart_deg / ASTRAY_DEG) ** 2)
-    gaze_deg = _degrees(eyes.real / SIDEWAYS_GAIN + pose.head.real)
+    gaze_deg = math.degrees(eyes.real / SIDEWAYS_GAIN + pose.head.real)
     sd_deg = math.hypot(
         SD_DEG * max(FINE_EYE_PX / band.eye_width_px, 1),
         LID_SD_DEG * max(FULL_OPENING - opening, 0),
         0.15 * min(apart_deg, 2 * ASTRAY_DEG),
-        0.04 * gaze_deg,
+        0.06 * gaze_deg,
     )
     down_deg = math.degrees(eyes.imag / DOWNWARD_GAIN + pose.head.imag)
-    return Anchor(gaze_deg, sd_deg, down_deg, _degrees(pose.head.real))
-
-
-def _degrees(sine: float) -> float:
-    return math.degrees(math.asin(min(max(sine, -0.95), 0.95)))
+    return Anchor(gaze_deg, sd_deg, down_deg, math.degrees(pose.head.real))

@@ -1,5 +1,6 @@
 """Parting the irises' travel into saccades, slow drift, and turning against the head."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -13,15 +14,20 @@ from whichside.gaze.motion import Sample
 
 type Floats = NDArray[np.float64]
 
-MATCH_GAIN = 0.9  # measured travel over true: lashes and reflections don't move with the iris
+MATCH_GAIN = 0.82  # measured travel over true: lashes and reflections don't move with the iris
 NEIGHBOURS = 5  # frames on either side that say what is slow; a smeared saccade takes up to four
 
-# A head that turns about the neck moves the band one pixel in 0.55 degrees; any other move, less.
-MOST_TURN_DEG_PER_PX, USUAL_TURN_DEG_PER_PX = 0.7, 0.3
-USUAL_TURN_WEIGHT_PX = 0.5
+# A head that turns about the neck moves the band one pixel in 0.55 degrees, and any other move
+# less. But the band also slides with the nose, against the eyes.
+MOST_TURN_DEG_PER_PX, USUAL_TURN_DEG_PER_PX = 1.3, 0.3
+USUAL_TURN_WEIGHT_PX = 0.7
 
-QUICK_DEG, QUICK_SDS = 0.6, 3.0  # a frame's travel must pass both
-SMALLEST_CHANGE_DEG = 1.5
+PURSUIT_DEG_PER_S = 9.0  # slower drift is mostly the tracking's own
+
+# Compression moves the eyes about from frame to frame, so a step shows best between short means.
+MEAN_MS = 100.0
+STEP_DEG, STEP_SDS = 1.6, 3.0  # it must pass both
+MOVING_DEG = 0.5  # a frame belongs to a step only if it adds this much
 REVERSAL_DEG = 2.5
 SHORTEST_REST_MS = 60.0  # shorter than any fixation
 
@@ -38,7 +44,8 @@ class Travel(NamedTuple):
     head_px: Floats
     turn_deg_per_px: Floats
     noise_deg: float
-    """Of one frame's travel, by how much the two eyes differ."""
+    """Of the irises' position in one frame."""
+    frame_ms: float
 
 
 class Change(NamedTuple):
@@ -56,10 +63,13 @@ def part_travel(samples: Sequence[Sample], lids: Lids) -> Travel:
     head_px = np.array([sample.head_px for sample in samples])
     turn = _turn_deg_per_px(eyes, head_px * steady)
     gaze = (eyes + turn * head_px) * steady
-    drift = np.median(_neighbourhoods(gaze), axis=1) * steady
-    apart = np.abs(each_eye[steady, 0] - each_eye[steady, 1])
-    noise_deg = float(np.percentile(apart, 80)) / 2 / 1.28 if steady.any() else 1.0
-    return Travel(eyes, gaze - drift, drift, head_px, turn, noise_deg)
+    frame_ms = (samples[-1].time_ms - samples[0].time_ms + 1) / max(len(samples) - 1, 1)
+    drift = np.sort(_neighbourhoods(gaze))[:, NEIGHBOURS] * steady
+    drift *= drift**2 / (drift**2 + (PURSUIT_DEG_PER_S * frame_ms / 1000) ** 2)
+    # Half of the eyes' difference is as noisy as their mean, but lacks the noise that they share.
+    apart = (each_eye[:, 0] - each_eye[:, 1]) / 2
+    noise_deg = max(_spread(noise[steady]) for noise in (apart, gaze - drift)) / math.sqrt(2)
+    return Travel(eyes, gaze - drift, drift, head_px, turn, noise_deg, frame_ms)
 
 
 def _turn_deg_per_px(eyes: Floats, head_px: Floats) -> Floats:
@@ -69,15 +79,23 @@ def _turn_deg_per_px(eyes: Floats, head_px: Floats) -> Floats:
     few frames of a saccade have no say. Its solution is a weighted median.
     """
     ratios = np.divide(-eyes, head_px, out=np.zeros_like(eyes), where=head_px != 0)
-    ratios, weights = (
-        np.column_stack([_neighbourhoods(values), np.full(len(eyes), usual)])
-        for values, usual in (
-            (ratios, USUAL_TURN_DEG_PER_PX),
-            (np.abs(head_px), USUAL_TURN_WEIGHT_PX),
-        )
-    )
-    medians = np.quantile(ratios, 0.5, axis=1, weights=weights, method="inverted_cdf")
-    return np.clip(medians, 0, MOST_TURN_DEG_PER_PX)
+    usual = _medians(ratios[None], np.abs(head_px)[None], USUAL_TURN_DEG_PER_PX)[0]
+    return _medians(_neighbourhoods(ratios), _neighbourhoods(np.abs(head_px)), usual)
+
+
+def _medians(ratios: Floats, weights_px: Floats, usual: float) -> Floats:
+    """Return each row's weighted median, which leans on `usual` where the head hardly moved."""
+    ratios = np.column_stack([ratios, np.full(len(ratios), usual)])
+    weights_px = np.column_stack([weights_px, np.full(len(ratios), USUAL_TURN_WEIGHT_PX)])
+    order = ratios.argsort(axis=1)
+    gathered_px = np.take_along_axis(weights_px, order, axis=1).cumsum(axis=1)
+    rows, middles = np.arange(len(ratios)), (gathered_px >= gathered_px[:, -1:] / 2).argmax(axis=1)
+    return np.clip(ratios[rows, order[rows, middles]], 0, MOST_TURN_DEG_PER_PX)
+
+
+def _spread(values: Floats) -> float:
+    """The SD about 0, by the 68th percentile, so that saccades don't count."""
+    return float(np.sort(np.abs(values))[len(values) * 68 // 100]) if len(values) else 0.0
 
 
 def _neighbourhoods(values: Floats) -> Floats:
@@ -89,17 +107,11 @@ def find_changes(samples: Sequence[Sample], lids: Lids, travel: Travel) -> list[
     changes: list[Change] = []
     for first, last in runs(_is_quick(travel) | _is_broken(samples, lids)):
         change = Change(first, last, not lids.unsteady[first : last + 1].any())
-        if change.is_followed and abs(_quick_deg(change, travel)) < QUICK_DEG:
-            continue
         if changes and _continues(changes[-1], change, samples, travel):
             before = changes.pop()
             change = Change(before.first, last, before.is_followed and change.is_followed)
         changes.append(change)
-    return [
-        change
-        for change in changes
-        if not change.is_followed or abs(_quick_deg(change, travel)) >= SMALLEST_CHANGE_DEG
-    ]
+    return changes
 
 
 def runs(flags: Flags) -> list[tuple[int, int]]:
@@ -109,11 +121,15 @@ def runs(flags: Flags) -> list[tuple[int, int]]:
 
 
 def _is_quick(travel: Travel) -> Flags:
-    """Flag the frames of saccades, with the slower frame at either end of one."""
-    least_deg = max(QUICK_DEG, QUICK_SDS * travel.noise_deg)
-    signs = np.pad(np.sign(travel.quick) * (np.abs(travel.quick) > least_deg), 1)
-    beside = np.maximum(travel.quick * signs[:-2], travel.quick * signs[2:])
-    return (signs[1:-1] != 0) | (beside > least_deg / 2)
+    """Flag the frames that carry the eyes along a step."""
+    count = min(max(round(MEAN_MS / travel.frame_ms), 1), NEIGHBOURS)
+    weights = np.maximum(1 - np.abs(np.arange(-NEIGHBOURS, NEIGHBOURS + 1)) / count, 0)
+    steps = _neighbourhoods(travel.quick) @ weights
+    least_deg = max(STEP_DEG, STEP_SDS * travel.noise_deg * math.sqrt(2 / count))
+    adds = travel.quick * np.sign(steps) > max(MOVING_DEG, 1.5 * travel.noise_deg)
+    is_quick: Flags = (adds & (np.abs(steps) > least_deg)) | (np.abs(travel.quick) > 2 * least_deg)
+    is_quick[0] = False
+    return is_quick
 
 
 def _is_broken(samples: Sequence[Sample], lids: Lids) -> Flags:
@@ -124,9 +140,8 @@ def _is_broken(samples: Sequence[Sample], lids: Lids) -> Flags:
         for index in range(first, last):
             sample = samples[index]
             is_open = sample.eyes is not None and not lids.shut[index]
-            if is_open and (index == 0 or sample.time_ms - since_ms > HALF_BLINK_MS):
+            if is_open and sample.time_ms - since_ms > HALF_BLINK_MS:
                 broken[index], since_ms = False, sample.time_ms
-    broken[0] = lids.shut[0]
     return broken
 
 

@@ -4,12 +4,13 @@ The band as a whole follows the nose and cheeks, which slide against the eyes wh
 or the face moves. The lower lid and the corners of an eye do not.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from whichside.gaze.band import PX_PER_DEGREE, log_image
+from whichside.gaze.band import PX_PER_DEGREE, Band, log_image
 from whichside.gaze.motion import Sample, peak
 from whichside.gaze.picture import Image, Points, Region
 
@@ -37,9 +38,9 @@ class Comparison(NamedTuple):
     """How far the skin itself has slid within the band."""
 
 
-def compare_eye(old: Sample, new: Sample, eye: int) -> Comparison:
-    """Compare two frames that share a band."""
-    centre = complex(old.band.corners[eye].mean())
+def compare_eye(old: Sequence[Sample], new: Sequence[Sample], eye: int) -> Comparison:
+    """Compare the means of two short runs of frames, all of which share a band."""
+    centre = complex(old[-1].band.corners[eye].mean())
     first, second = _CloseUp(old, eye, centre), _CloseUp(new, eye, centre)
     around = _depth(~(first.opening | second.opening))
     skin, _ = _match(first.skin, second.skin, np.clip(around - 1, 0, 1) * _STILL_SKIN, SKIN_REACH)
@@ -49,10 +50,9 @@ def compare_eye(old: Sample, new: Sample, eye: int) -> Comparison:
 
 
 class _CloseUp:
-    def __init__(self, sample: Sample, eye: int, centre: complex) -> None:
-        picture, band = sample.band.picture, sample.band.region
-        region = Region(band.to_picture(centre), band.step / ZOOM)
-        self.image = log_image(picture, region, WIDTH, HEIGHT)
+    def __init__(self, samples: Sequence[Sample], eye: int, centre: complex) -> None:
+        self.image = np.mean([_cut(sample.band, centre) for sample in samples], axis=0)
+        sample = samples[-1]
         self.edges = cv2.Sobel(self.image, -1, 1, 0, ksize=1)
         self.iris = sample.irises[eye] - centre
         self.opening = _filled(sample.latest_eyes.outlines[eye] - centre)
@@ -69,6 +69,11 @@ class _CloseUp:
         """Edges both ways, with the strongest held down so that a spectacle frame can't decide."""
         edges = cv2.merge([self.edges, cv2.Sobel(self.image, -1, 0, 1, ksize=1)])
         return edges / np.sqrt(edges**2 + (2 * np.abs(edges).mean()) ** 2 + 1e-12)
+
+
+def _cut(band: Band, centre: complex) -> Image:
+    region = Region(band.region.to_picture(centre), band.region.step / ZOOM)
+    return log_image(band.picture, region, WIDTH, HEIGHT)
 
 
 def _filled(outline: Points) -> Image:

@@ -19,13 +19,12 @@ from whichside.gaze.repeats import Repeats
 from whichside.gaze.smoothing import Gaze
 from whichside.gaze.video import Frame
 from whichside.looks.doubts import LONGEST_GAP_MS, QUICKEST_LOOK_MS
-from whichside.looks.track import Lapse, Seat, Track, pack_frames
+from whichside.looks.track import LEAD_MS, TAIL_MS, Fixation, Lapse, Seat, Shift, Track, pack_frames
 
-LEAD_MS = 200.0  # shows where the eyes were as the window opened
-TAIL_MS = 300.0  # shows where a late look lands, and whether it is held
 SHORTEST_STEP_MS = 24.0  # at over 40 frames a second, a look is spread too thin over them
 KEPT_SAMPLES = 200  # each holds the face's pixels, so a long window is read in parts
 SMALLEST_EYE_PX = 9.0  # a look of 4 degrees then moves the iris a quarter of a pixel
+UNSEEN = math.nan, math.nan
 
 
 class Follower:
@@ -35,8 +34,9 @@ class Follower:
         self.start_ms = start_ms
         self.opens_ms, self.closes_ms = max(start_ms - LEAD_MS, 0.0), end_ms + TAIL_MS
         self._repeats, self._tracker, self._lids = Repeats(), BandTracker(subject), LidWatch()
-        self._frames_ms: list[float] = []
-        self._used_ms: list[float] = []
+        self._used_ms: dict[float, float] = {}
+        """For each frame's time, that of the frame which stands for it: itself, or one before."""
+        self._latest_ms = -math.inf
         self._samples: list[Sample] = []
         self._readings: list[Reading] = []
         self._plain: list[bool] = []
@@ -46,13 +46,13 @@ class Follower:
 
     def see(self, frame: Frame) -> None:
         time_ms = frame.time_ms - self.start_ms
-        self._frames_ms.append(time_ms)
-        if self._used_ms and time_ms - self._used_ms[-1] < SHORTEST_STEP_MS:
+        self._used_ms[time_ms] = self._latest_ms
+        if time_ms - self._latest_ms < SHORTEST_STEP_MS:
             return
         picture = self._oriented(frame.picture)
         if self._repeats.is_repeat(time_ms, picture):
             return
-        self._used_ms.append(time_ms)
+        self._used_ms[time_ms] = self._latest_ms = time_ms
         band = self._tracker.follow(time_ms, picture)
         if band and band.eyes_in_view:
             self._seat, self._latest = self._seat or self._seat_of(band), (band, picture)
@@ -61,30 +61,32 @@ class Follower:
 
     def track(self, has_ended: bool) -> Track:
         """Finish. `has_ended` says that the recording had no frame from `closes_ms` on."""
-        if not self._frames_ms:
+        if not self._used_ms:
             return Track(cause="cut off", reason="the video has no frame within the window")
         self._read()
-        steps_ms = [new - old for old, new in pairwise(self._frames_ms)] or [0.0]
+        steps_ms = [new - old for old, new in pairwise(self._used_ms)] or [0.0]
         frame_ms = min(median(steps_ms), LONGEST_GAP_MS / 2)
-        to_ms = self._frames_ms[-1] + frame_ms if has_ended else self.closes_ms - self.start_ms
-        frames = dict.fromkeys(self._used_ms, (math.nan, math.nan))
-        fixations, shifts = (), ()
+        to_ms = max(self._used_ms) + frame_ms if has_ended else self.closes_ms - self.start_ms
+        to_ms = round(to_ms, 1)
+        fixations: tuple[Fixation, ...] = ()
+        shifts: tuple[Shift, ...] = ()
+        seen: dict[float, tuple[float, float]] = {}
         if any(reading.anchor for reading in self._readings):
             gaze = Gaze(self._readings)
-            fixations, shifts = find_events(self._readings, gaze, frame_ms)
-            for reading, *estimate in zip(self._readings, gaze.degrees, gaze.sd_deg, strict=True):
-                if reading.is_seen:
-                    frames[reading.time_ms] = tuple(estimate)
-        seen_ms = [time_ms for time_ms, (degrees, _) in frames.items() if not math.isnan(degrees)]
+            fixations, shifts = find_events(self._readings, gaze, frame_ms, to_ms)
+            estimates = zip(self._readings, gaze.degrees, gaze.sd_deg, strict=True)
+            seen = {r.time_ms: (degrees, sd) for r, degrees, sd in estimates if r.is_seen}
         return Track(
             from_ms=self.opens_ms - self.start_ms,
-            to_ms=round(to_ms, 1),
-            recording_ms=round(to_ms, 1) if has_ended else None,
+            to_ms=to_ms,
+            recording_ms=to_ms if has_ended else None,
             fixations=fixations,
             shifts=shifts,
-            lapses=tuple(self._lapses(seen_ms, round(to_ms, 1))),
+            lapses=tuple(self._lapses(list(seen), to_ms, frame_ms)),
             seat=self._seat,
-            packed_frames=pack_frames((time_ms, *estimate) for time_ms, estimate in frames.items()),
+            packed_frames=pack_frames(
+                (time_ms, *seen.get(used_ms, UNSEEN)) for time_ms, used_ms in self._used_ms.items()
+            ),
         )
 
     def _oriented(self, picture: Picture) -> Picture:
@@ -115,7 +117,7 @@ class Follower:
         self._plain += [s.eyes.are_plain for s in self._samples if s.eyes and s.eyes.are_visible]
         del self._samples[:-1]
 
-    def _lapses(self, seen_ms: list[float], to_ms: float) -> list[Lapse]:
+    def _lapses(self, seen_ms: list[float], to_ms: float, frame_ms: float) -> list[Lapse]:
         """Gather everything that could hide a look, the most telling first."""
         if self._latest is None:
             return [Lapse("no face", 0.0, to_ms)]
@@ -126,12 +128,12 @@ class Follower:
             doubt = "two faces"
         lapses = [Lapse(doubt, 0.0, to_ms)] if doubt else []
         faces_ms = [reading.time_ms for reading in self._readings]
-        levels = {"gap": self._frames_ms, "face lost": faces_ms, "eyes hidden": seen_ms}
+        levels = {"gap": list(self._used_ms), "face lost": faces_ms, "eyes hidden": seen_ms}
         for cause, times_ms in levels.items():
             for old_ms, new_ms in pairwise([0.0, *times_ms, to_ms]):
                 if new_ms - old_ms > LONGEST_GAP_MS:
                     lapses.append(Lapse(cause, round(old_ms, 1), round(new_ms, 1)))
-        if seen_ms and faces_ms[0] < QUICKEST_LOOK_MS < seen_ms[0]:
+        if seen_ms and faces_ms[0] < QUICKEST_LOOK_MS < seen_ms[0] - frame_ms:
             lapses.append(Lapse("opening blink", 0.0, round(seen_ms[0], 1)))
         if band.eye_width_px < SMALLEST_EYE_PX:
             lapses.append(Lapse("small face", 0.0, to_ms))

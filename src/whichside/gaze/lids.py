@@ -1,5 +1,6 @@
 """Noticing blinks, with as few runs of the iris network as will do."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from statistics import median
@@ -21,7 +22,7 @@ SHUT_SHARE, LOW_SHARE = 0.55, 0.8  # of the usual opening
 HALF_BLINK_MS = 400.0  # lids that stay low for longer are a squint, or a look down
 
 # From one reading to the next.
-IN_A_BLINK_MS, IN_TROUBLE_MS, AT_REST_MS = 90.0, 250.0, 1200.0
+IN_A_BLINK_MS, IN_TROUBLE_MS, AT_REST_MS = 90.0, 300.0, 1600.0
 
 
 class LidWatch:
@@ -76,19 +77,35 @@ class Lids(NamedTuple):
 
 
 def judge_lids(samples: Sequence[Sample]) -> Lids:
-    """Spread the network's few readings over the frames between them."""
-    times_ms = np.array([sample.time_ms for sample in samples])
-    lost = np.array([sample.is_lost for sample in samples])
-    visible = np.array([sample.latest_eyes.are_visible for sample in samples])
-    opening = np.array([sample.latest_eyes.opening_px for sample in samples])
-    opening /= np.percentile(opening[visible], 70) if visible.any() else np.inf
-    since_lost_ms = times_ms - np.maximum.accumulate(np.where(lost, times_ms, -np.inf))
-    is_recent = since_lost_ms < HALF_BLINK_MS
-    shut = ~visible | (is_recent & (opening < SHUT_SHARE))
-    for index in reversed(range(len(samples) - 1)):
-        shut[index] |= shut[index + 1] and lost[index] and samples[index].eyes is None
-    rising = is_recent & (opening < LOW_SHARE)
-    return Lids(shut, lost | shut | rising, opening)
+    """Spread the network's few readings over the frames between them.
+
+    Only now is the usual opening known, so lids that prove low are read again until they rise.
+    """
+    openings_px = [s.latest_eyes.opening_px for s in samples if s.latest_eyes.are_visible]
+    usual_px = sorted(openings_px)[len(openings_px) * 7 // 10] if openings_px else math.inf
+    rows: list[tuple[bool, bool, float]] = []
+    eyes, is_unsteady = samples[0].latest_eyes, False
+    read_ms = lost_ms = samples[0].time_ms  # the window may open in a blink
+    for sample in samples:
+        is_lost = sample.is_lost and bool(rows)
+        is_stale = is_unsteady and not is_lost and sample.time_ms - read_ms >= IN_A_BLINK_MS
+        if sample.eyes or (
+            is_stale and eyes.are_visible and eyes.opening_px < LOW_SHARE * usual_px
+        ):
+            eyes, read_ms = sample.read(), sample.time_ms
+        if is_lost or not eyes.are_visible:
+            lost_ms = sample.time_ms
+        opening = eyes.opening_px / usual_px
+        is_recent = sample.time_ms - lost_ms < HALF_BLINK_MS
+        is_shut = not eyes.are_visible or (is_recent and opening < SHUT_SHARE)
+        is_unsteady = is_lost or is_shut or (is_recent and opening < LOW_SHARE)
+        rows.append((is_shut, is_unsteady, opening))
+    lids = Lids(*map(np.array, zip(*rows, strict=True)))
+    for index in reversed(range(len(samples) - 1)):  # lids that were found shut fell before
+        lids.shut[index] |= (
+            lids.shut[index + 1] and samples[index].is_lost and not samples[index].eyes
+        )
+    return lids
 
 
 def _is_in_flight(sample: Sample) -> bool:

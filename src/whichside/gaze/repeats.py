@@ -15,6 +15,7 @@ from whichside.looks.track import Lapse
 REPEAT_SHARE = 0.3  # of the last real difference; compression leaves a repeat not quite the same
 REPEAT_LEVELS = 1.5
 LONGEST_REPEAT_MS = 90.0
+STRAY_PX = 3  # pixels are compared in one place until the band has moved this far from it
 
 SPELL_MS = 200  # differences are averaged, since each key frame alters even a frozen picture
 FROZEN_MS = 600
@@ -29,19 +30,24 @@ class Repeats:
 
     def __init__(self) -> None:
         self._kept: tuple[float, Region, Image] | None = None
+        self._compared: Image
         self._last_difference = 0.0
         self._spells: dict[int, list[float]] = defaultdict(list)
 
     def keep(self, time_ms: float, picture: Picture, band: Region) -> None:
-        """Remember the latest frame that was used."""
+        """Remember the frame that was last asked about, now that it has been used."""
         region = Region(band.centre, 2 * band.step)
-        self._kept = time_ms, region, _glimpse(picture, region)
+        if self._kept and abs(self._kept[1].from_picture(band.centre)) < STRAY_PX:
+            self._kept = time_ms, self._kept[1], self._compared
+        else:
+            self._kept = time_ms, region, _glimpse(picture, region)
 
     def is_repeat(self, time_ms: float, picture: Picture) -> bool:
         if self._kept is None:
             return False
         kept_ms, region, kept = self._kept
-        difference = cv2.norm(_glimpse(picture, region), kept) / math.sqrt(kept.size)
+        self._compared = _glimpse(picture, region)
+        difference = cv2.norm(self._compared, kept) / math.sqrt(kept.size)
         self._spells[int(time_ms // SPELL_MS)].append(difference)
         is_slight = difference < min(REPEAT_LEVELS, REPEAT_SHARE * self._last_difference)
         if is_slight and time_ms - kept_ms < LONGEST_REPEAT_MS:

@@ -13,9 +13,11 @@ import numpy as np
 from whichside.gaze.readings import Reading
 
 START_SD_DEG = 30.0
-SLOW_SD_DEG, SLOW_MS = 0.9, 1500.0
+SLOW_SD_DEG, SLOW_MS = 0.9, 800.0
 HEAD_SD = 0.12  # as a share of the head's turn from where it usually is
-GAIN_SD = 0.15  # as a share of gaze's distance from where it usually is
+GAIN_SD = 0.05  # as a share of gaze's distance from where it usually is
+PRIOR_ANCHORS = 4  # these figures weigh as much as this many of a track's own anchors
+INFLATION = 0.55, 2.5  # the least and the most by which variances are multiplied
 
 
 class Gaze:
@@ -35,16 +37,23 @@ class Gaze:
         self._spread = START_SD_DEG**2 + np.cumsum([reading.variance for reading in readings])
         self._shared = np.minimum(self._spread[:, None], self._spread[at])
         self._precision = np.linalg.inv(self._shared[at] + errors)
-        self.degrees = walk + self._shared @ self._precision @ (level - walk[at])
+        surprise = level - walk[at]
+        self.degrees = walk + self._shared @ self._precision @ surprise
+        # Where anchors and steps agree less than they should, all errors are larger than these.
+        misfit = surprise @ self._precision @ surprise
+        self._inflation = np.clip(
+            (PRIOR_ANCHORS + misfit) / (PRIOR_ANCHORS + len(at) - 1), *INFLATION
+        )
         explained = ((self._shared @ self._precision) * self._shared).sum(axis=1)
-        self.sd_deg = np.sqrt(np.maximum(self._spread - explained, 0))
+        self.sd_deg = np.sqrt(self._inflation * np.maximum(self._spread - explained, 0))
         self._anchored, self._down_deg = at, down
 
     def step(self, before: int, after: int) -> tuple[float, float]:
         """Return how far gaze moved between two readings, and that figure's SD."""
         shared = self._shared[after] - self._shared[before]
         variance = self._spread[after] - self._spread[before] - shared @ self._precision @ shared
-        return float(self.degrees[after] - self.degrees[before]), math.sqrt(max(variance, 1e-4))
+        sd_deg = math.sqrt(self._inflation * max(variance, 1e-4))
+        return float(self.degrees[after] - self.degrees[before]), sd_deg
 
     def down_deg(self, first: int, last: int) -> float:
         """Return the mean of the anchors among some readings, or else the latest before them."""

@@ -8,22 +8,27 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from whichside.gaze.band import PX_PER_DEGREE
-from whichside.gaze.changes import MATCH_GAIN, Change, Travel
+from whichside.gaze.changes import MATCH_GAIN, Travel
 from whichside.gaze.closeup import Comparison, compare_eye
 from whichside.gaze.motion import Sample
 
-NETWORK_GAIN = 0.87  # of the iris network's centres within the band
+NETWORK_GAIN = 0.8  # of the iris network's centres within the band
+FITTED_FRAMES, CLOSE_UP_FRAMES, CLOSE_UP_SHARE = 4, 3, 0.4
 CLOSE_UP_DEG = 2.2, 9.0  # smaller steps are never looks, and larger ones need no second pass
 TRUSTED_MATCH, USELESS_MATCH = 0.85, 0.6  # correlations of the rim in two frames
 RIM_REACH_DEG = 18.0  # a larger step takes the rim under a lid or into a corner
 LONE_EYE_DEG = 2.5  # eyes move together, so a step is at most this much more than the lesser one
 
-GAIN_SD = 0.07  # between eyes of different shapes, as a share of the step
+GAIN_SD = 0.06  # between eyes of different shapes, as a share of the step
 NETWORK_SD_DEG, NETWORK_GAIN_SD = 1.3, 0.15
 RIM_SD_DEG = 0.3  # with one pixel of the video to each of the band
-MISMATCH_SD_DEG = 4.0  # for a correlation of 0
-TURN_SD_DEG_PER_PX = 0.13
+MISMATCH_SD_DEG = 3.0  # for a correlation of 0
+TURN_SD_DEG_PER_PX = 0.2
+FLICK_SD_DEG, DRIFT_SD_DEG = 0.1, 0.03  # in one frame
+GHOST_SHARE = 0.2
 BLINK_SD_DEG = 0.5
 UNKNOWN_SD_DEG = 12.0
 NOTABLE_SD_DEG = 0.6  # a trouble that adds less is not worth naming
@@ -38,38 +43,62 @@ class Step(NamedTuple):
 UNKNOWN = Step(0.0, UNKNOWN_SD_DEG, "unclear eyes")
 
 
-def measure_saccade(samples: Sequence[Sample], change: Change, travel: Travel) -> Step:
-    """Measure a step through which the irises were followed, and check a small one in close-up."""
-    during = slice(change.first, change.last + 1)
-    degrees, count = float(travel.quick[during].sum()), change.last + 1 - change.first
-    eyes_deg = [sum(s.travel_deg[eye] for s in samples[during]) / MATCH_GAIN for eye in (0, 1)]
-    slow_deg = fmean(eyes_deg) - degrees
-    match, differs_deg = min(sample.match for sample in samples[during]), 0.0
+def measure_saccade(samples: Sequence[Sample], travel: Travel, before: range, after: range) -> Step:
+    """Measure a step through which the irises were followed, from the rests on either side."""
+    before, after = before[-FITTED_FRAMES:], after[:FITTED_FRAMES]
+    degrees, fit_sd_deg, head_sd_deg = _fit_step(travel, before, after)
+    old, new = before[-CLOSE_UP_FRAMES:], after[-CLOSE_UP_FRAMES:]
+    positions = np.cumsum([sample.travel_deg for sample in samples[old[0] : new[-1] + 1]], axis=0)
+    tracked_deg = (
+        positions[-len(new) :].mean(axis=0) - positions[: len(old)].mean(axis=0)
+    ).tolist()
+    eyes_deg, match = tracked_deg, min(s.match for s in samples[before[-1] + 1 : after[0] + 1])
     if CLOSE_UP_DEG[0] < abs(degrees) < CLOSE_UP_DEG[1]:
-        after = min(change.last + 1, len(samples) - 1)
-        settling_deg = float(travel.eyes[change.last + 1 : after + 1].sum())
-        close = [compare_eye(samples[change.first - 1], samples[after], eye) for eye in (0, 1)]
-        rims_deg = [eye.rim_deg / MATCH_GAIN - settling_deg for eye in close]
-        differs_deg = abs(fmean(rims_deg) - fmean(eyes_deg))
+        close = [
+            compare_eye([samples[i] for i in old], [samples[i] for i in new], eye) for eye in (0, 1)
+        ]
         eyes_deg = [
-            tracked + (rim - tracked) * _trust(eye) * 2 / 3
-            for tracked, rim, eye in zip(eyes_deg, rims_deg, close, strict=True)
+            tracked + (eye.rim_deg - tracked) * _trust(eye) * CLOSE_UP_SHARE
+            for tracked, eye in zip(tracked_deg, close, strict=True)
         ]
         match = fmean(eye.rim_match for eye in close)
-    eyes_deg = [eye_deg - slow_deg for eye_deg in eyes_deg]
-    head_px = float(abs(travel.head_px[during]).sum())
+    differs_deg = fmean(eyes_deg) - fmean(tracked_deg)
     return _step(
-        eyes_deg,
+        [degrees + (eye_deg - fmean(tracked_deg)) / MATCH_GAIN for eye_deg in eyes_deg],
         {
-            "small face": RIM_SD_DEG * _coarseness(samples[change.first]),
-            "head movement": math.hypot(TURN_SD_DEG_PER_PX * head_px, slow_deg / 5),
-            "unclear eyes": math.hypot(
-                MISMATCH_SD_DEG * (1 - match),
-                differs_deg / 3,
-                travel.noise_deg * math.sqrt(2 * count),
-            ),
+            "small face": RIM_SD_DEG * _coarseness(samples[after[0]]),
+            "head movement": head_sd_deg,
+            "unclear eyes": math.hypot(MISMATCH_SD_DEG * (1 - match), differs_deg / 3, fit_sd_deg),
         },
     )
+
+
+def _fit_step(travel: Travel, before: range, after: range) -> tuple[float, float, float]:
+    """Fit a step to the irises' positions, by generalised least squares.
+
+    Besides the step, positions hold noise, small flicks, a drift, and the eyes' turn against the
+    head. Return the step, its SD if the head were still, and what the head adds to that.
+    """
+    span = slice(before[0], after[-1] + 1)
+    frames = np.array([*before, *after]) - before[0]
+    eyes, head_px = travel.eyes[span].cumsum()[frames], travel.head_px[span].cumsum()[frames]
+    design = np.column_stack([np.ones(len(frames)), np.arange(len(frames)) >= len(before)])
+    # Compression leaves a trace of the old iris, which fades over the next frames.
+    fading = design[:, 1] * GHOST_SHARE * np.ptp(eyes) * 0.5 ** (frames - frames[len(before)])
+    drift_sd_deg = DRIFT_SD_DEG + np.abs(travel.drift[span]).max()
+    still = (
+        np.diag(np.full(len(frames), travel.noise_deg**2 + 0.01))
+        + np.outer(fading, fading)
+        + FLICK_SD_DEG**2 * np.minimum(frames[:, None], frames)
+        + drift_sd_deg**2 * np.outer(frames, frames)
+    )
+    moving = still + TURN_SD_DEG_PER_PX**2 * np.outer(head_px, head_px)
+    weighted = np.linalg.solve([still, moving], design)
+    spreads = np.linalg.inv(design.T @ weighted)
+    gaze = eyes + float(travel.turn_deg_per_px[span].mean()) * head_px
+    degrees = (spreads[1] @ weighted[1].T @ gaze)[1]
+    still_variance, variance = spreads[:, 1, 1].tolist()
+    return float(degrees), math.sqrt(still_variance), math.sqrt(max(variance - still_variance, 0))
 
 
 def measure_break(old: Sample, new: Sample, turn_deg_per_px: float, recovered: float) -> Step:
@@ -83,7 +112,7 @@ def measure_break(old: Sample, new: Sample, turn_deg_per_px: float, recovered: f
     eyes_deg = [(to - start).real / PX_PER_DEGREE / NETWORK_GAIN for start, to in moves]
     unclear_deg = math.hypot(NETWORK_SD_DEG, NETWORK_GAIN_SD * fmean(eyes_deg))
     if abs(fmean(eyes_deg)) < RIM_REACH_DEG:
-        close = [compare_eye(old, new, eye) for eye in (0, 1)]
+        close = [compare_eye([old], [new], eye) for eye in (0, 1)]
         trust = fmean(map(_trust, close))
         network_deg = [
             eye_deg - eye.skin_deg / NETWORK_GAIN
@@ -101,7 +130,7 @@ def measure_break(old: Sample, new: Sample, turn_deg_per_px: float, recovered: f
         [eye_deg + turn_deg_per_px * head_px for eye_deg in eyes_deg],
         {
             "small face": RIM_SD_DEG * _coarseness(old),
-            "head movement": 1.5 * TURN_SD_DEG_PER_PX * abs(head_px),
+            "head movement": TURN_SD_DEG_PER_PX * abs(head_px),
             "unclear eyes": unclear_deg,
             "blink": BLINK_SD_DEG * (3 - 2 * recovered),
         },

@@ -15,7 +15,7 @@ from whichside.gaze.picture import Image, Region
 from whichside.gaze.video import Video
 from whichside.looks.first_look import FirstLook
 from whichside.looks.judging import Judgement, Trial, judge_alone
-from whichside.looks.sitting import Layout
+from whichside.looks.places import Layout
 from whichside.looks.timeline import Timeline
 
 N_STILLS = 6
@@ -42,25 +42,31 @@ class Trace:
 
     @classmethod
     def of(
-        cls, path: Path, trial: Trial, judgement: Judgement, index: int, face: Subject
+        cls,
+        name: str,
+        video: Path | None,
+        trial: Trial,
+        judgement: Judgement,
+        index: int,
+        face: Subject,
     ) -> "Trace":
         """Take one trial of a judgement. If its video has gone, it has no stills."""
         code = judgement.looks[index]
         if code.cause == "too long":
-            raise InputError(
-                f"{path.name} is longer than one trial; give --start-ms or --length-ms."
-            )
+            raise InputError(f"{name} is longer than one trial; give --start-ms or --length-ms.")
         if code.status == "unusable":
-            raise InputError(f"{path.name}: {code.reason}.")
-        stills = _stills(path, trial, code.onset_ms, face) if path.is_file() else []
+            raise InputError(f"{name}: {code.reason}.")
+        stills = _stills(video, trial, code.onset_ms, face) if video else []
         timeline, layout = judgement.timelines[index], judgement.layouts[index]
-        return cls(path.name, trial, code, timeline, layout, stills)
+        return cls(name, trial, code, timeline, layout, stills)
 
 
 def trace_clip(path: Path, window: Window, settings: Settings) -> Trace:
     """Track one window and judge it alone, as `code_clip` does."""
     (trial,) = read_trials(path, [window], settings)
-    return Trace.of(path, trial, judge_alone(trial, settings.criteria()), 0, settings.face)
+    return Trace.of(
+        path.name, path, trial, judge_alone(trial, settings.criteria()), 0, settings.face
+    )
 
 
 def _stills(path: Path, trial: Trial, onset_ms: float | None, face: Subject) -> list[Still]:

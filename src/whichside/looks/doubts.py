@@ -9,7 +9,7 @@ MEAN_WAIT_MS = 1500.0  # for a look; sets the chance that one fell in an unseen 
 
 LONGEST_GAP_MS = 180.0  # between two frames that show the face: too short to look and look back
 WARM_UP_MS = 260.0  # cameras open with a few black frames, and few looks come so early
-LONGEST_BLINK_MS = 500.0  # few natural blinks hide the irises for half as long
+LONGEST_BLINK_MS = 600.0  # between two frames with open eyes; few natural blinks take half as long
 QUICKEST_LOOK_MS = 100.0  # after the cue
 CUT_OFF_MS = 200.0  # a video may end this much before its window does
 SPARE_MS = 1000.0  # a recording may outlast its window by this much and still be one trial
@@ -57,13 +57,18 @@ TROUBLES = {
     "small face": "is hard to measure on so small a face",
     "early shift": "may have begun before the window",
     "slow shift": "came with no clear saccade",
+    "unclear landing": "may or may not have reached that side",
     "cut off": "was not seen to its end",
 }
 
 
-def doubts_of(track: Track, length_ms: float) -> list[Doubt]:
-    """Return the doubts within a window of this length, the most telling first."""
-    doubts = [doubt for lapse in track.lapses if (doubt := _doubt(lapse, length_ms))]
+def doubts_of(track: Track, length_ms: float, opens_on_centre: bool) -> list[Doubt]:
+    """Return the doubts within a window of this length, the most telling first.
+
+    A blink as the window opens has hidden no look if the eyes are then surely on the centre.
+    """
+    lapses = [one for one in track.lapses if one.cause != "opening blink" or not opens_on_centre]
+    doubts = [doubt for lapse in lapses if (doubt := _doubt(lapse, length_ms))]
     if round(length_ms - track.to_ms) > CUT_OFF_MS:
         what = (
             "the video was read only up to" if not track.covers(length_ms) else "the video ends at"

@@ -1,19 +1,22 @@
 """Judging all of one participant's tracks together."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 from whichside.looks.doubts import Doubt, doubts_of, refusal
 from whichside.looks.first_look import FirstLook, why_no_response
 from whichside.looks.moves import moves
-from whichside.looks.rules import RULES, Criteria, Question
-from whichside.looks.sitting import Evidence, Layout, fit_sitting
+from whichside.looks.places import Layout, centred_on_start, lay_out, likeliest_place
+from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG, Criteria, Question
+from whichside.looks.sitting import Evidence
 from whichside.looks.timeline import Span, Timeline
-from whichside.looks.track import Fixation, Seat, Shift, Track
-from whichside.looks.verdict import SURE_PLACE, Scoring, likeliest_place, verdict
+from whichside.looks.track import TAIL_MS, Fixation, Seat, Shift, Track
+from whichside.looks.verdict import SURE, SURE_PLACE, Scoring, verdict
 from whichside.sides import IMAGE_SIDES, ScreenSide
 
 USUAL_SIDE_STARTS = 0.15  # the share of trials that open on a side with a true clock
@@ -23,6 +26,7 @@ LATE_WINDOW = Doubt(
     "the eyes were already on a side as this window opened, as in many of this participant's, "
     "so the clock may be off",
 )
+_START = attrgetter("start_ms")
 _WHOSE_EYES = ("two faces", "no child")
 
 
@@ -60,7 +64,18 @@ def judge_alone(trial: Trial, criteria: Criteria) -> Judgement:
 def _judge(trials: Sequence[Trial], criteria: Criteria, scoring: Scoring) -> Judgement:
     refusals = [refusal(t.track, t.question.length_ms, t.is_placed) for t in trials]
     fixations = [() if no else _fixations(t) for t, no in zip(trials, refusals, strict=True)]
-    layouts = _layouts(trials, fixations, criteria)
+    evidence = [
+        Evidence(own, trial.track.seat or Seat(0, 0, 1), trial.known_side is not None)
+        for trial, own in zip(trials, fixations, strict=True)
+    ]
+    layouts = lay_out(evidence, criteria.target_degrees)
+    if (
+        not scoring.by_landing
+        and RULES[trials[0].question.rule].hold_ms
+        and not layouts[0].knows_reach
+    ):
+        edge_deg = criteria.min_degrees or SMALLEST_LOOK_DEG
+        layouts = [centred_on_start(layouts[0], fixations[0], edge_deg)]
     looks, timelines, unsure_ms = [], [], []
     for trial, refused, own, layout in zip(trials, refusals, fixations, layouts, strict=True):
         if refused:
@@ -82,23 +97,12 @@ def _judge(trials: Sequence[Trial], criteria: Criteria, scoring: Scoring) -> Jud
 
 
 def _fixations(trial: Trial) -> Sequence[Fixation]:
-    """Return those from the last that began before the window opened."""
+    """Return those from the last that began before the window, to just past its end."""
     fixations = trial.track.fixations
-    return fixations[max(sum(fixation.start_ms <= 0 for fixation in fixations[:8]) - 1, 0) :]
-
-
-def _layouts(
-    trials: Sequence[Trial], fixations: Sequence[Sequence[Fixation]], criteria: Criteria
-) -> list[Layout]:
-    """Fit the sitting in an order of its own, so that not even rounding depends on the caller's."""
-    evidence = [
-        Evidence(own, trial.track.seat or Seat(0, 0, 1), trial.known_side is not None)
-        for trial, own in zip(trials, fixations, strict=True)
+    first = max(bisect_right(fixations, 0, key=_START) - 1, 0)
+    return fixations[
+        first : bisect_right(fixations, trial.question.length_ms + TAIL_MS, key=_START)
     ]
-    order = sorted(range(len(trials)), key=evidence.__getitem__)
-    fitted = fit_sitting([evidence[i] for i in order], criteria.target_degrees) if trials else []
-    by_index = dict(zip(order, fitted, strict=True))
-    return [by_index[index] for index in range(len(trials))]
 
 
 def _first_look(
@@ -109,17 +113,22 @@ def _first_look(
     scoring: Scoring,
 ) -> FirstLook:
     track, rule, length_ms = trial.track, RULES[trial.question.rule], trial.question.length_ms
-    doubts = doubts_of(track, length_ms)
+    opens_on_centre = any(1 - first.left - first.right >= SURE for first in layout.places[:1])
+    doubts = doubts_of(track, length_ms, opens_on_centre)
     if not fixations:
         cause, reason, *_ = doubts[0] if doubts else ("eyes hidden", "the eyes were never seen")
         return FirstLook(None, None, None, "review", reason, cause)
-    skipped = len(track.fixations) - len(fixations)
+    skipped = track.fixations.index(fixations[0])
     shifts = {
-        landing - skipped: Shift(*measures, start - skipped, landing - skipped)
-        for *measures, start, landing in track.shifts
+        shift.landing - skipped: _renumbered(shift, skipped) if skipped else shift
+        for shift in track.shifts
     }
     found = moves(fixations, shifts, layout, rule, length_ms, criteria)
     return verdict(found, fixations, layout.places, doubts, scoring)
+
+
+def _renumbered(shift: Shift, skipped: int) -> Shift:
+    return shift._replace(start=shift.start - skipped, landing=shift.landing - skipped)
 
 
 def _timeline(

@@ -4,20 +4,26 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from whichside.looks.places import Layout, Placed, arrival, on_side
 from whichside.looks.rules import SMALLEST_LOOK_DEG, Criteria, Rule
-from whichside.looks.sitting import Layout, Placed
 from whichside.looks.timeline import LONGEST_TRANSIT_MS
 from whichside.looks.track import Fixation, Shift
 from whichside.sides import ImageSide
 
 # Before it is measured, a change at the eyes is probably a blink, a correction or noise.
-SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.7, 1.1, 12.0
+SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.55, 1.2, 12.0
+# Where the sides' distance is known, this share of changes go nearly that far.
+USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.35, 0.92, 0.12
+SLIGHT_SHARE = 0.16  # between near sides, slight changes are smaller too
+NEAREST_SIDE_DEG = 6.0
 
 EARLIEST_MS = 50.0  # an earlier shift was under way before the cue could act
 UNSURE = 0.55  # the best guess, but never a sure one
 SLOW = 0.45  # that a slow shift was a look; the best guess is that it was not
-SLOW_PART_DEG = 2.0
-TRANSIT_MS = 60.0  # a landing that comes later after its onset was hidden in a blink
+SLOW_SHIFT = "slow shift"
+PASSING_ASIDE = 1.5  # gaze that does not end on a side must slide this much further
+CORRECTION_MS = 300.0
+TRANSIT_MS = 60.0  # that a saccade takes
 
 
 class Move(NamedTuple):
@@ -38,99 +44,125 @@ def moves(
     criteria: Criteria,
 ) -> Iterator[Move]:
     """Yield moves in order. `shifts` are keyed by the fixation that they lead to."""
-    least = _smallest_look(layout, criteria)
-    for shift, chance in _candidates(fixations, shifts, layout, least):
-        if shift.onset_ms >= length_ms:
+    for shift, chance in _candidates(fixations, shifts, _Sizes.of(layout, criteria)):
+        left_ms, landed_ms = fixations[shift.start].end_ms, fixations[shift.start + 1].start_ms
+        if shift.trouble == SLOW_SHIFT:  # which is timed by when it had got that far
+            left_ms = landed_ms = shift.onset_ms
+        if min(shift.onset_ms, left_ms) >= length_ms:
             return
         towards: ImageSide = "image_right" if shift.size_deg > 0 else "image_left"
-        landed_ms = fixations[shift.landing].start_ms
-        timely, trouble = _timely(shift.onset_ms, landed_ms, rule, length_ms)
+        timely, trouble = _timely(shift.onset_ms, left_ms, landed_ms, rule, length_ms)
         if rule.hold_ms:
-            start, landing = layout.places[shift.start], layout.places[shift.landing]
-            chance *= arrival(start, landing, towards)
+            arrived = arrival(layout.places[shift.start], layout.places[shift.landing], towards)
             held = _held(fixations, layout.places, shift.landing, towards, rule.hold_ms)
-            timely, trouble = timely * held, "cut off" if held == UNSURE else trouble
+            if not trouble and min(arrived, held) < chance:
+                trouble = "cut off" if held < arrived else "unclear landing"
+            chance *= arrived * held
         named = shift._replace(trouble=trouble) if trouble else shift
         yield Move(chance * timely, towards, named, has_arrived=bool(rule.hold_ms))
 
 
-def on_side(place: Placed, side: ImageSide) -> float:
-    return place.right if side == "image_right" else place.left
+class _Sizes(NamedTuple):
+    """What a shift is measured against, in the track's own degrees."""
 
+    least_deg: float
+    least_sd_deg: float
+    aside_deg: float
+    """How far gaze must slide to be on a side."""
+    usual_deg: float | None = None
+    """Of a look from the centre to a side, if such a look is what counts."""
 
-def arrival(start: Placed, landing: Placed, side: ImageSide) -> float:
-    """The chance that a move crossed the edge of a side, and stayed on the screen."""
-    return max(on_side(landing, side) - on_side(start, side), 0.0) * (1 - landing.away)
+    @classmethod
+    def of(cls, layout: Layout, criteria: Criteria) -> "_Sizes":
+        reach_deg = layout.reach_deg
+        if criteria.min_degrees or not layout.knows_reach:
+            least_deg = criteria.min_degrees or SMALLEST_LOOK_DEG
+            return cls(least_deg, 0.0, max(least_deg, reach_deg / 2))
+        # Sides that seem nearer than any screen puts them show that the track reads too little.
+        true_deg = criteria.target_degrees or max(reach_deg, NEAREST_SIDE_DEG)
+        share = max(SMALLEST_LOOK_DEG / true_deg, 0.5)
+        least_deg = share * reach_deg
+        return cls(least_deg, share * layout.reach_sd_deg, least_deg, UNDERSHOOT * reach_deg)
 
+    def exceeds(self, size_deg: float, sd_deg: float, least_deg: float) -> float:
+        """Errors are logistic, since a normal curve would make light of the rare large ones."""
+        excess = (size_deg - least_deg) / math.hypot(sd_deg, self.least_sd_deg)
+        return 0.5 + 0.5 * math.tanh(0.907 * excess)
 
-class _Size(NamedTuple):
-    degrees: float
-    sd_deg: float
-
-
-def _smallest_look(layout: Layout, criteria: Criteria) -> _Size:
-    if criteria.min_degrees or not layout.knows_reach:
-        return _Size(criteria.min_degrees or SMALLEST_LOOK_DEG, 0.0)
-    if criteria.target_degrees:  # which also tells how the track's degrees compare with true ones
-        share = max(SMALLEST_LOOK_DEG / criteria.target_degrees, 0.5)
-        return _Size(share * layout.reach_deg, share * layout.reach_sd_deg)
-    half_deg, sd_deg = layout.reach_deg / 2, layout.reach_sd_deg / 2
-    if half_deg + sd_deg < SMALLEST_LOOK_DEG:
-        return _Size(SMALLEST_LOOK_DEG, 0.0)
-    return _Size(max(half_deg, SMALLEST_LOOK_DEG), sd_deg)
+    def is_look(self, shift: Shift) -> float:
+        """Weigh three accounts of a shift: slight, from one place to the next, or of any size."""
+        size_deg, sd_deg = abs(shift.size_deg), shift.sd_deg
+        slight_sd_deg = min(SLIGHT_SD_DEG, SLIGHT_SHARE * (self.usual_deg or math.inf))
+        slight = SLIGHT * 2 * _density(size_deg, math.hypot(slight_sd_deg, sd_deg))
+        other = 2 * _density(size_deg, math.hypot(SACCADE_SD_DEG, sd_deg))
+        usual, usual_share = 0.0, 0.0
+        if self.usual_deg:
+            spread_deg = math.hypot(USUAL_SD_SHARE * self.usual_deg, 2 * self.least_sd_deg, sd_deg)
+            usual, usual_share = USUAL * _density(size_deg - self.usual_deg, spread_deg), USUAL
+        other *= 1 - SLIGHT - usual_share
+        looks = usual + other * self.exceeds(size_deg, sd_deg, self.least_deg)
+        return looks / (slight + usual + other)
 
 
 def _candidates(
-    fixations: Sequence[Fixation], shifts: dict[int, Shift], layout: Layout, least: _Size
+    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: _Sizes
 ) -> Iterator[tuple[Shift, float]]:
     """Yield the shifts, and gaze that gets as far as a side by a glide or by small steps."""
-    aside = _Size(max(least.degrees, layout.reach_deg / 2), least.sd_deg)
-    base, largest_deg, so_far = 0, 0.0, 0.0
+    base, so_far = 0, 0.0
     for index in range(1, len(fixations)):
         if shift := shifts.get(index):
-            chance = _is_look(shift, least)
+            shift = _corrected(shift, fixations) if sizes.usual_deg else shift
+            chance = sizes.is_look(shift)
             yield shift, chance
-            largest_deg = max(largest_deg, abs(shift.size_deg))
             if chance > 0.5:
-                base, largest_deg, so_far = index, 0.0, 0.0
+                base, so_far = index, 0.0
+                continue
+            so_far = max(so_far, chance)
         old, new = fixations[base], fixations[index]
         size_deg = new.gaze_deg - old.gaze_deg
-        if abs(size_deg) > largest_deg + SLOW_PART_DEG:
+        if abs(size_deg) > sizes.aside_deg / 2:
             sd_deg = math.hypot(old.sd_deg, new.sd_deg) / 2
-            chance = SLOW * _exceeds(abs(size_deg), sd_deg, aside)
+            is_last = index == len(fixations) - 1
+            aside_deg = sizes.aside_deg * (1 if is_last else PASSING_ASIDE)
+            chance = SLOW * sizes.exceeds(abs(size_deg), sd_deg, aside_deg)
             if chance > so_far:
-                slow = Shift(old.end_ms, size_deg, sd_deg, "slow shift", base, index)
+                slow = Shift(new.start_ms, size_deg, sd_deg, SLOW_SHIFT, base, index)
                 yield slow, (chance - so_far) / (1 - so_far)
                 so_far = chance
 
 
-def _is_look(shift: Shift, least: _Size) -> float:
-    size_deg = abs(shift.size_deg)
-    slight = SLIGHT * _density(size_deg, math.hypot(SLIGHT_SD_DEG, shift.sd_deg))
-    saccade = (1 - SLIGHT) * _density(size_deg, math.hypot(SACCADE_SD_DEG, shift.sd_deg))
-    return saccade / (slight + saccade) * _exceeds(size_deg, shift.sd_deg, least)
-
-
-def _exceeds(size_deg: float, sd_deg: float, least: _Size) -> float:
-    """Errors are logistic, since a normal curve would make light of the rare large ones."""
-    excess = (size_deg - least.degrees) / math.hypot(sd_deg, least.sd_deg)
-    return 0.5 + 0.5 * math.tanh(0.907 * excess)
+def _corrected(shift: Shift, fixations: Sequence[Fixation]) -> Shift:
+    """A saccade often falls short, and a smaller one soon takes the eyes the rest of the way."""
+    if shift.landing + 1 == len(fixations):
+        return shift
+    short, following = fixations[shift.landing : shift.landing + 2]
+    rest_deg = following.gaze_deg - short.gaze_deg
+    if (
+        following.start_ms - short.start_ms > CORRECTION_MS
+        or not 0 < rest_deg * shift.size_deg < shift.size_deg**2
+    ):
+        return shift
+    return shift._replace(size_deg=shift.size_deg + rest_deg, landing=shift.landing + 1)
 
 
 def _density(degrees: float, sd_deg: float) -> float:
     return math.exp(-min((degrees / sd_deg) ** 2 / 2, 500)) / sd_deg
 
 
-def _timely(onset_ms: float, landed_ms: float, rule: Rule, length_ms: float) -> tuple[float, str]:
-    """The chance that a shift began within the window, and the trouble if that is in doubt."""
+def _timely(
+    onset_ms: float, left_ms: float, landed_ms: float, rule: Rule, length_ms: float
+) -> tuple[float, str]:
+    """The chance that a shift began within the window, and the trouble if that is in doubt.
+
+    Between `left_ms` and `landed_ms` the eyes were unseen, so it may have begun at any time then.
+    """
     if landed_ms < rule.opens_ms or landed_ms <= 0:
         return 0.0, ""
-    is_hidden = landed_ms - onset_ms > TRANSIT_MS
-    if onset_ms < (max(rule.opens_ms, EARLIEST_MS) if is_hidden else EARLIEST_MS):
+    if min(onset_ms, left_ms) < EARLIEST_MS or left_ms < rule.opens_ms:
         return UNSURE, "early shift"
-    if is_hidden and landed_ms > length_ms + TRANSIT_MS:
+    if left_ms < length_ms < landed_ms - TRANSIT_MS:
         return UNSURE, "blink"
-    return 1.0, ""
+    return float(onset_ms < length_ms), ""
 
 
 def _held(

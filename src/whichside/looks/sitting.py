@@ -11,7 +11,6 @@ seat count for less. Nothing here knows a target, a task or a choice.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from statistics import median
 from typing import NamedTuple
@@ -21,24 +20,22 @@ from numpy.typing import NDArray
 
 from whichside.looks.track import Fixation, Seat
 
-type Floats = NDArray[np.float32]
+type Floats = NDArray[np.floating]
 
-CENTRES_DEG = np.arange(-24, 25, dtype=np.float32)
-REACHES_DEG = np.geomspace(4, 40, 16, dtype=np.float32)
+CENTRES_DEG = np.arange(-21, 22, dtype=np.float32)
+REACHES_DEG = np.geomspace(4, 36, 14, dtype=np.float32)
 """From the centre to each side, in the track's own degrees."""
 
 OFFSET_SD_DEG = 5.5  # between people who look at the middle of a screen
 USUAL_REACH_DEG, REACH_LOG_SD = 12.0, 0.5
 GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
-FEWEST_TRIALS = 4  # to know the sides' distance without being told
 
-CENTRE_SD_DEG, SIDE_SD_SHARE = 1.2, 0.13  # of fixations on one place, within a trial
+CENTRE_SD_DEG, SIDE_SD_SHARE = 1.05, 0.11  # of fixations on one place, within a trial
 ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of fixations on none of the three, and their range
 SAME_STAY_DEG = 3.0  # nearer fixations in a row are one piece of evidence
-STAYS = 5  # that a trial may give
+STAYS = 6  # that a trial may give
 SHORTEST_STAY_MS = 90.0
 
-OFF_SCREEN_DEG, DOWN_DEG, AWAY_SD_DEG = 10.0, 12.0, 2.5  # beyond a side, and below the usual
 
 SHIFTED, SHIFT_SD_DEG = 0.03, 6.0  # trials whose centre is nowhere near the others'
 SEAT_SD = 0.35  # in face sizes
@@ -77,44 +74,8 @@ class Evidence(NamedTuple):
     is_cued: bool
 
 
-class Placed(NamedTuple):
-    """One fixation's chances."""
-
-    left: float
-    """That it is left of the centre's edge, on the screen or not."""
-    right: float
-    away: float
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """The sitting as it holds for one trial."""
-
-    centre_deg: float
-    reach_deg: float
-    reach_sd_deg: float
-    knows_reach: bool
-    places: list[Placed]
-    """For each of the trial's fixations."""
-
-
-def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> list[Layout]:
-    """Return a layout for each trial. None is helped by its own cue."""
-    posterior = _posterior(trials, target_degrees)
-    knows_reach = bool(target_degrees) or sum(bool(t.fixations) for t in trials) >= FEWEST_TRIALS
-    by_reach = posterior.sum(axis=2)
-    reach = by_reach @ REACHES_DEG
-    reach_sd = np.sqrt(np.maximum(by_reach @ REACHES_DEG**2 - reach**2, 0))
-    summaries = np.column_stack([posterior.sum(axis=1) @ CENTRES_DEG, reach, reach_sd]).tolist()
-    places = iter(_places(trials, posterior, knows_reach))
-    return [
-        Layout(centre, reach, sd, knows_reach, [Placed(*next(places)) for _ in trial.fixations])
-        for trial, (centre, reach, sd) in zip(trials, summaries, strict=True)
-    ]
-
-
-def _posterior(trials: Sequence[Evidence], target_degrees: float | None) -> Floats:
-    """Return the chance of each (trial, reach, centre)."""
+def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Floats:
+    """Return the chance of each (trial, reach, centre). No trial is helped by its own cue."""
     starts, later, cued = _densities()
     stays = np.array([_stays(trial.fixations) for trial in trials])
     first, rest = starts[:, stays[:, 0]], later[stays[:, 2:]].prod(axis=1)
@@ -155,30 +116,6 @@ def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
     return (weights @ messages.reshape(*messages.shape[:2], -1)).reshape(messages.shape)
 
 
-def _places(trials: Sequence[Evidence], posterior: Floats, knows_reach: bool) -> list[list[float]]:
-    fixations = [fixation for trial in trials for fixation in trial.fixations]
-    if not fixations:
-        return []
-    owners = np.repeat(np.arange(len(trials)), [len(trial.fixations) for trial in trials])
-    _, _, gaze, sd, down = np.array(fixations, np.float32).T
-    edges_deg, nearest = _edges()
-    edges = (posterior.reshape(len(trials), -1) @ nearest).reshape(len(trials), 4, -1)[owners]
-    blur = np.hypot(0.5 * sd, 0.5)
-    is_beyond = _chance_positive((gaze[:, None] - edges_deg) / blur[:, None])
-    off_left, left, right, off_right = np.einsum("fke,fe->kf", edges, is_beyond)
-    usual_down = median(trial.fixations[0].down_deg for trial in trials if trial.fixations)
-    on_screen = _chance_positive((usual_down + DOWN_DEG - down) / AWAY_SD_DEG)
-    if knows_reach:
-        on_screen *= off_left - off_right
-    chances: list[list[float]] = np.column_stack([1 - left, right, 1 - on_screen]).tolist()
-    return chances
-
-
-def _chance_positive(z: Floats) -> Floats:
-    """The logistic curve of SD 1, whose tails are heavier than the normal's."""
-    return 0.5 + 0.5 * np.tanh(0.907 * z)
-
-
 @cache
 def _densities() -> tuple[Floats, Floats, Floats]:
     """Return the density of a first stay by habit, of a later one, and of one after a cue.
@@ -217,16 +154,6 @@ def _log_prior(target_degrees: float | None) -> Floats:
     centre = -((CENTRES_DEG / OFFSET_SD_DEG) ** 2) / 2
     habit = np.log([habit.chance for habit in HABITS])
     return (habit[:, None, None, None] + reach[:, None] + centre).astype(np.float32)
-
-
-@cache
-def _edges() -> tuple[Floats, Floats]:
-    """Return a line of degrees, and a matrix that takes layouts to their four edges along it."""
-    line_deg = np.arange(-60, 61, dtype=np.float32)
-    half, beyond = REACHES_DEG[:, None] / 2, REACHES_DEG[:, None] + OFF_SCREEN_DEG
-    edges = np.stack([CENTRES_DEG + away for away in (-beyond, -half, half, beyond)], axis=-1)
-    nearness = np.maximum(1 - np.abs(edges.clip(-60, 60)[..., None] - line_deg), 0)
-    return line_deg, nearness.reshape(-1, 4 * len(line_deg))
 
 
 def _normal(offset: Floats, sd: Floats | float) -> Floats:

@@ -10,6 +10,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+LEAD_MS = 200.0  # a track begins this early, to show where the eyes were as the window opened
+TAIL_MS = 300.0  # and ends this late, to show where a late look lands and whether it is held
+
 _FRAME = struct.Struct("<fee")
 
 

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from whichside.looks.doubts import TROUBLES, Doubt
 from whichside.looks.first_look import FirstLook, why_no_response
-from whichside.looks.moves import Move, arrival, on_side
-from whichside.looks.sitting import Placed
+from whichside.looks.moves import Move
+from whichside.looks.places import Placed, arrival, likeliest_place, on_side
 from whichside.looks.track import Fixation, Shift
 from whichside.sides import ImageSide, Look, Place
 
 SURE = 0.9  # a code below this confidence goes to review
 SURE_PLACE = 0.8
 SETTLED = 0.002  # with so little chance that the first look is yet to come, later moves are moot
+NEGLIGIBLE = 0.0002
 UNFORESEEN = 0.005  # the share of errors that no measurement warns of
 
 _OTHER: dict[ImageSide, ImageSide] = {"image_left": "image_right", "image_right": "image_left"}
@@ -73,22 +74,12 @@ def verdict(
     )
 
 
-def likeliest_place(place: Placed) -> tuple[float, Place]:
-    here = 1 - place.away
-    return max(
-        (here * place.left, "image_left"),
-        (here * place.right, "image_right"),
-        (here * (1 - place.left - place.right), "centre"),
-        (place.away, "away"),
-    )
-
-
 def _accounts(moves: Iterable[Move], places: Sequence[Placed], scoring: Scoring) -> list[_Account]:
     accounts, open_chance = [], 1.0
     for move in moves:
         chance = open_chance * move.chance
         open_chance -= chance
-        if chance < SETTLED / 2:
+        if chance < NEGLIGIBLE:
             continue
         start, landing = places[move.shift.start], places[move.shift.landing]
         ways: list[tuple[float, Place | None, Place | None]] = (
@@ -96,7 +87,11 @@ def _accounts(moves: Iterable[Move], places: Sequence[Placed], scoring: Scoring)
             if scoring.by_landing and not move.has_arrived
             else [(1.0, _sure(start), move.towards if move.has_arrived else _sure(landing))]
         )
-        accounts += [_Account(chance * way, move.towards, *ends, move) for way, *ends in ways]
+        accounts += [
+            _Account(chance * way, move.towards, origin, goal, move)
+            for way, origin, goal in ways
+            if chance * way > NEGLIGIBLE
+        ]
         if open_chance < SETTLED:
             break
     return [*accounts, _Account(open_chance, "none", _sure(places[0]), None, None)]
@@ -143,9 +138,8 @@ def _explain(best: _Account, rivals: list[_Account]) -> Doubt:
     if not moves:
         return Doubt("unclear eyes", "the eyes could not be measured well")
     shift = min(move.shift for move in moves)
-    if best.move is rival.move:
-        return Doubt("unclear landing", f"{_name(shift)} may or may not have reached that side")
-    return Doubt(shift.trouble or "borderline size", f"{_name(shift)} {TROUBLES[shift.trouble]}")
+    trouble = "unclear landing" if best.move is rival.move else shift.trouble
+    return Doubt(trouble or "borderline size", f"{_name(shift)} {TROUBLES[trouble]}")
 
 
 def _name(shift: Shift) -> str:

@@ -1,0 +1,213 @@
+"""From one participant's tracks to first looks, on tracks with known answers."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+from looks.planted_tracks import planted_track
+
+from whichside.looks.first_look import why_no_response
+from whichside.looks.judging import Trial, judge, judge_alone
+from whichside.looks.known_sides import check_known_sides
+from whichside.looks.rules import Criteria, Question
+from whichside.looks.track import Lapse, Track
+
+LEFT, RIGHT = "image_left", "image_right"
+LAGES, MB2 = Question("lages-2016", 0, 3000), Question("mb2-first-look", 0, 3000)
+
+
+def usual(count=8, centre=0, reach=12, **options):
+    """Trials that start on the centre and look to each side in turn."""
+    looks = ([(500, centre + reach * (-1) ** index), (1800, centre)] for index in range(count))
+    return [planted_track(own, start_deg=centre, **options) for own in looks]
+
+
+def judged(tracks, question=LAGES, **criteria):
+    return judge([Trial(track, question) for track in tracks], Criteria(**criteria))
+
+
+def value(look):
+    """The side that would be scored, the reason for none, or "review"."""
+    if look.status != "auto":
+        return look.status
+    return why_no_response(look.look, look.start, look.landing) or look.look
+
+
+@pytest.mark.parametrize("centre", [-7, 0, 5])
+@pytest.mark.parametrize(
+    ("start", "looks", "look", "expected"),
+    [
+        (0, [(400, 12)], RIGHT, RIGHT),
+        (12, [(400, -12)], LEFT, LEFT),
+        (12, [(400, 0)], LEFT, "returned to centre"),
+        (12, [(400, 0), (900, -12)], LEFT, "returned to centre"),
+        (20, [(400, 10)], LEFT, "moved within one side"),
+        (0, [], "none", "looked straight ahead"),
+        (-12, [], "none", "eyes held on one side"),
+        (0, [(300, -4), (700, 12)], RIGHT, RIGHT),
+        (0, [(400, 34)], RIGHT, "looked away"),
+        (0, [(400, 11, 20)], RIGHT, "looked away"),
+    ],
+)
+def test_a_response_is_a_look_that_lands_on_its_side(centre, start, looks, look, expected):
+    moved = [(time_ms, centre + degrees, *down) for time_ms, degrees, *down in looks]
+    found = judged([planted_track(moved, start_deg=centre + start), *usual(12, centre)]).looks[0]
+    assert (found.look, value(found)) == (look, expected)
+
+
+def test_the_smallest_look_overrides_the_distance_of_the_sides():
+    tracks = [planted_track([(300, -5), (700, 14)]), *usual(reach=14)]
+    assert judged(tracks).looks[0].look == RIGHT
+    small = judged(tracks, min_degrees=3).looks[0]
+    assert (small.look, small.onset_ms, small.landing) == (LEFT, 300, "centre")
+
+
+def test_alone_a_small_look_counts_unless_the_distance_is_given():
+    trial = Trial(planted_track([(300, -6), (700, 18)]), LAGES)
+    assert judge_alone(trial, Criteria()).looks[0].look == LEFT
+    assert judge_alone(trial, Criteria(target_degrees=18)).looks[0].look == RIGHT
+
+
+def test_near_sides_are_learnt_even_if_the_track_reads_too_little():
+    assert [value(look) for look in judged(usual(12, reach=4.5, sd_deg=0.4)).looks] == [
+        RIGHT,
+        LEFT,
+    ] * 6
+
+
+def test_a_doubtful_landing_goes_to_review_only_where_it_decides():
+    trial = Trial(planted_track([(400, -4)], start_deg=8), LAGES)
+    (scored,), (alone,) = judge([trial], Criteria()).looks, judge_alone(trial, Criteria()).looks
+    assert (scored.status, scored.cause) == ("review", "unclear landing")
+    assert (alone.look, alone.status) == (LEFT, "auto")
+    assert judge([trial], Criteria(count_returns=True)).looks[0].status == "auto"
+
+
+@pytest.mark.parametrize("centre", [-2, 0, 3])
+def test_returns_from_one_card_are_never_four_sure_looks(centre):
+    tracks = [planted_track([(400 + 50 * n, centre)], start_deg=centre + 12) for n in range(4)]
+    assert LEFT not in map(value, judged(tracks).looks)
+    assert [value(look) for look in judged(tracks + usual(4, centre)).looks[:4]] == [
+        "returned to centre"
+    ] * 4
+
+
+def test_late_windows_are_named_and_not_scored():
+    late = [planted_track([(600, -s), (1500, 0)], start_deg=s) for s in (12, -12) * 3]
+    found = judged(late + usual(4))
+    assert (found.clock_may_be_off, found.opened_on_a_side) == (True, 6)
+    assert [look.cause for look in found.looks] == ["late window"] * 6 + [""] * 4
+    assert found.unsure_ms[0] == 3000
+    few = judged(late[:2] + usual(12))
+    assert (few.clock_may_be_off, value(few.looks[0])) == (False, LEFT)
+
+
+@pytest.mark.parametrize("seat", [(0.5, 0.35, 0.3), (0.35, 0.4, 0.22)])
+@pytest.mark.parametrize("shift_deg", [-9, 5, 8])
+def test_another_day_is_handled_or_doubted(seat, shift_deg):
+    back = planted_track([(500, shift_deg)], start_deg=shift_deg + 12, seat=seat)
+    looks = judged([back, *usual(6, shift_deg, seat=seat), *usual(8)]).looks
+    right = ["returned to centre", *[RIGHT, LEFT] * 7]
+    assert all(value(look) in (own, "review") for look, own in zip(looks, right, strict=True))
+    if seat != (0.5, 0.35, 0.3):
+        assert list(map(value, looks[1:])) == right[1:]
+
+
+def test_eyes_that_slide_to_a_side_are_no_sure_none():
+    steps = [(500 + 100 * step, 1.5 * step) for step in range(1, 9)]
+    found = judged([planted_track(steps), *usual()]).looks[0]
+    assert (found.status, found.cause) == ("review", "slow shift")
+
+
+@pytest.mark.parametrize(
+    ("looks", "start", "look", "onset_ms"),
+    [
+        ([(300, 12), (400, 0), (700, -12)], 0, LEFT, 700),
+        ([(400, 0), (900, -12)], 12, LEFT, 900),
+        ([(80, 12)], 0, "none", None),
+        ([(400, 17)], 11, "none", None),
+    ],
+)
+def test_the_rule_of_held_sides_needs_only_the_tracks(looks, start, look, onset_ms):
+    found = judged([planted_track(looks, start_deg=start), *usual()], MB2).looks[0]
+    assert (found.look, found.onset_ms, found.status) == (look, onset_ms, "auto")
+
+
+def test_a_noisy_track_is_less_sure():
+    def confidence(sd_deg):
+        trial = Trial(planted_track([(400, 7)], sd_deg=sd_deg), LAGES)
+        return judge_alone(trial, Criteria()).looks[0].confidence
+
+    assert confidence(0.5) > 0.98 > confidence(1.3) > 0.9 > confidence(2.2)
+
+
+def test_an_unsettled_face_leaves_nothing_sure():
+    found = judged([planted_track([(400, 12)], lapses=[Lapse("two faces", 0, 3000)]), *usual()])
+    assert (found.looks[0].cause, found.unsure_ms[0]) == ("two faces", 3000)
+
+
+def test_a_track_shorter_or_longer_than_its_window():
+    track = planted_track([(2500, 12)])
+    looks = [
+        judge_alone(Trial(track, Question("lages-2016", 0, end_ms), is_placed), Criteria()).looks[0]
+        for end_ms, is_placed in ((2000, True), (4000, True), (1500, False))
+    ]
+    assert [(look.look, look.cause) for look in looks] == [
+        ("none", ""),
+        (RIGHT, ""),
+        (None, "too long"),
+    ]
+
+
+def test_bad_files_cost_only_themselves():
+    bad = Track(cause="no file", reason="there is no such file")
+    found = judged([bad, *usual()])
+    assert (found.looks[0].status, found.timelines[0].spans) == ("unusable", ())
+    assert found.looks[1:] == judged(usual()).looks
+    assert judged([]).looks == []
+
+
+def test_known_sides_are_each_judged_by_the_others():
+    looks = judged(usual(4)).looks
+    sides = ["left", "right", "left", "left"]
+    pairs = list(zip(looks, sides, strict=True))
+    assert check_known_sides(pairs, None) == ["right", "right", "right", "wrong"]
+    assert check_known_sides(pairs, True) == ["wrong", "wrong", "wrong", "right"]
+    assert check_known_sides(pairs[:1], None) == ["mirroring unknown"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_order_storage_and_mirroring_change_nothing(seed):
+    rng = random.Random(seed)
+    centre = rng.gauss(0, 4)
+    trials = [
+        [
+            (ms, round(centre + rng.choice([-12, 0, 12, 30]) + rng.gauss(0, 2), 1))
+            for ms in (0, 500, 1400)
+        ]
+        for _ in range(rng.randint(1, 12))
+    ]
+
+    def tracks(sign):
+        return [
+            planted_track([(ms, sign * deg) for ms, deg in own[1:]], start_deg=sign * own[0][1])
+            for own in trials
+        ]
+
+    plain, order = judged(tracks(1)), rng.sample(range(len(trials)), len(trials))
+    shuffled = judged([Track.from_bytes(tracks(1)[index].to_bytes()) for index in order])
+    assert shuffled.looks == [plain.looks[index] for index in order]
+    assert shuffled.timelines == [plain.timelines[index] for index in order]
+    for look, mirror in zip(plain.looks, judged(tracks(-1)).looks, strict=True):
+        assert mirror.look == {LEFT: RIGHT, RIGHT: LEFT}.get(look.look, look.look)
+        assert mirror.confidence == pytest.approx(look.confidence, abs=0.002)
+
+
+def test_the_records_load_without_numpy_and_the_coder_without_pandas():
+    script = (
+        "import sys, whichside.gaze, whichside.looks.looking, whichside.looks.track;"
+        "assert 'numpy' not in sys.modules; import whichside.gaze.coder;"
+        "assert not {'pandas', 'scipy', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
