@@ -33,6 +33,16 @@ _HOMES = {
     "coder_agreement": "api.agreement",
     "write_report": "api.report",
     "run_demo": "api.demo",
+    "serve": "web.serving",
+    "fit_mixing": "api.mixing",
+    "analyse_mixing": "api.mixing",
+    "save_draws": "api.mixing",
+    "fit_games": "api.games",
+    "compare_models": "api.games",
+    "analyse_games": "api.games",
+    "recover_models": "api.games",
+    "simulate_games": "api.games",
+    "play_tournament": "api.games",
 }
 __all__ = list(_HOMES)
 

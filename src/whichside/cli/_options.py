@@ -5,10 +5,6 @@ from typing import Annotated
 
 import typer
 
-from whichside.defaults import SEED
-
-DEFAULT_SEED = SEED
-
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A table, or a study's folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

@@ -1,6 +1,5 @@
 """The one check of a responses table, which every analysis of gaze and choice starts from."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,13 +14,6 @@ from whichside.tables.values import to_numbers
 COLUMNS = ("participant", "task", "measure", "on_target")
 REQUIRED, OPTIONAL = ("participant", "on_target"), ("task", "measure", "trial")
 ONE_TASK = "all trials"
-
-RECONSTRUCTION_NOTICE = (
-    "These data are a reconstruction, made to fit the summaries published by Lages & Scheel "
-    "(2016). They are not the authors' data and are no evidence about belief tracking."
-)
-_RECONSTRUCTION_ANSWERS = 349
-_RECONSTRUCTION_SHA256 = "65cdd22ca6ca9e3da101bad45fb36c1a26c9572ff9a67920eee8db09ec6d5e20"
 
 
 def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.DataFrame:
@@ -76,21 +68,6 @@ def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.Data
         raise InputError(f"{source} holds no response: on_target is empty in every row.")
     responses.attrs = {"source": source, NOTICE: notice_of(table), "absent": list(absent)}
     return responses
-
-
-def is_reconstruction(table: pd.DataFrame) -> bool:
-    """Whether any table holds the shipped reconstruction, whatever its name, order or format.
-
-    Whatever shows results of such a table also shows `RECONSTRUCTION_NOTICE`.
-    """
-    if not _RECONSTRUCTION_ANSWERS <= len(table) <= 2 * _RECONSTRUCTION_ANSWERS:
-        return False
-    try:
-        answered = check_responses(table).dropna()
-    except InputError:
-        return False
-    rows = sorted(",".join(map(str, row)) for row in answered[list(COLUMNS)].to_numpy())
-    return hashlib.sha256("\n".join(rows).lower().encode()).hexdigest() == _RECONSTRUCTION_SHA256
 
 
 def as_text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Series:
