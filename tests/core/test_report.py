@@ -72,9 +72,8 @@ def coded(whichside, samples, tmp_path_factory):
     trials["age"] = trials["participant"].str[1:].astype(int) + 16
     trials.to_csv(folder / "trials.csv", index=False)
     videos = copy_clips(source, folder / "videos", trials["clip"].unique().tolist())
-    study = folder / "study"
-    succeed(whichside, "code", videos, "--study", study, "--trials", folder / "trials.csv")
-    succeed(whichside, "merge", study, "--not-mirrored")
+    study, declared = folder / "study", ("--trials", folder / "trials.csv", "--not-mirrored")
+    succeed(whichside, "code", videos, "--study", study, *declared)
     return study
 
 
@@ -130,7 +129,7 @@ def test_the_plan_sets_the_outcomes_formulas_windows_and_exclusions(whichside, l
     text = text_of(looking)
     assert text.startswith("Slow surprise Are misled looks slower?")
     assert "keep only age >= 19 S01 and S02 16" in text
-    assert "0 of 64 trials were dropped" in text
+    assert re.search(r"BF10 / wide prior knows 8 .* misled 8 ", text)
     assert "Over 400 to 1,600 ms" in text
     assert "in bins of 200 ms" in text
     rows = pd.read_csv(looking / "responses.csv")
@@ -156,6 +155,14 @@ def test_only_files_that_whichside_wrote_are_replaced_or_deleted(whichside, look
     assert {path.name for path in figures.glob("[!.]*")} == kept
 
 
+def test_a_labs_own_copy_of_the_responses_is_neither_analysed_nor_replaced(whichside, looking):
+    (looking / "analysis.toml").write_text("[outcomes.time_course]")
+    (looking / "responses.csv").write_text("edited")
+    succeed(whichside, "report", looking)
+    assert "responses.csv is not what was analysed" in opening_of(looking)
+    assert (looking / "responses.csv").read_text() == "edited"
+
+
 @pytest.mark.parametrize(
     ("plan", "message"),
     [
@@ -174,8 +181,10 @@ def test_a_plan_that_does_not_fit_the_study_is_refused(whichside, looking, plan,
     assert not (looking / "report.html").exists()
 
 
-def test_choices_that_an_older_plan_leaves_out_are_pointed_out(whichside, samples, looking):
-    (looking / "analysis.toml").write_text("[outcomes.latency]")
+def test_a_plan_and_a_study_that_differ_on_choices_are_pointed_out(whichside, samples, looking):
+    (looking / "analysis.toml").write_text("[outcomes.gaze_and_choice]")
+    assert "that takes both" in " ".join(succeed(whichside, "report", looking).stdout.split())
+    (looking / "analysis.toml").write_text("[outcomes.time_course]")
     choices = pd.read_csv(samples / "anticipation/choices.csv").query("participant <= 'S10'")
     front_door.merge_choices(looking, choices)
     assert "The choices are not analysed" in succeed(whichside, "report", looking).stdout
@@ -270,6 +279,22 @@ def test_a_table_is_reported_under_its_own_names_and_plan(whichside, tmp_path):
     assert "two languages" in opening_of(tmp_path / "babies-report")
     assert "at least 2 usable gaze trials c3 1" in text
     assert f"whichside report babies.csv {' '.join(names)} --seed 2016" in text
+
+
+def test_a_table_of_frames_gets_a_time_course_under_the_plans_exclusions(looking, tmp_path):
+    frames = front_door.frames(looking).query("participant != 'S01' or trial == '3'")
+    (plan := tmp_path / "plan.toml").write_text("[exclusions]\nmin_trials = 2")
+    front_door.write_report(frames, plan=plan, out=tmp_path)
+    assert chapters_of(tmp_path)[:2] == ["Looking over time", "The data"]
+    assert "at least 2 usable gaze trials S01 1" in text_of(tmp_path)
+    assert re.search(r"BF10 / wide prior knows 9 .* misled 9 ", text_of(tmp_path))
+
+
+def test_a_table_with_a_bad_value_gets_no_report(whichside, tmp_path):
+    (table := tmp_path / "looks.csv").write_text("participant,task,on_target\np1,a,1\np2,a,maybe")
+    run = whichside("report", table)
+    assert (run.exit_code, "row 3: on_target is 'maybe'" in run.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == [table]
 
 
 def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):

@@ -1,6 +1,5 @@
 """The job of `report`."""
 
-import hashlib
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
@@ -79,10 +78,10 @@ def _of_table(
     places = [folder, *([source.parent] if source else [])]
     own = Path(plan) if plan else next(filter(is_labs_own, (p / PLAN_FILE for p in places)), None)
     material = plain_table.of_table(table, read_plan_file(own) if own else Plan())
-    prints = [Fingerprint(own.name if own else PLAN_FILE, material.plan.sha256)]
+    plan_text = material.plan.text
+    prints = [Fingerprint(own.name if own else PLAN_FILE, material.plan.sha256)] * bool(plan_text)
     if source:
-        with source.open("rb") as file:
-            prints.append(Fingerprint(source.name, hashlib.file_digest(file, "sha256").hexdigest()))
+        prints.append(Fingerprint.of_file(source))
     material = replace(
         material,
         name=source.stem if source else "Report",
@@ -90,7 +89,7 @@ def _of_table(
         fingerprints=prints,
     )
     report = writing.compose(material, folder, seed, workers)
-    default = {} if own else {folder / PLAN_FILE: material.plan.text.encode()}
+    default = {folder / PLAN_FILE: plan_text.encode()} if plan_text and not own else {}
     writing.save(replace(report, files={**default, **report.files}), overwrite=overwrite)
     return report
 

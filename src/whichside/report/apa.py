@@ -44,8 +44,3 @@ def interval(low: float | None, high: float | None, digits: int = 2, *, unit: bo
 
 def count(n: int, noun: str, plural: str | None = None) -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
-def listed(items: list[str]) -> str:
-    """Join words as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

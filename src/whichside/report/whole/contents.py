@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import pandas as pd
-
 from whichside.modelling.robustness import CONDITIONS, INTERACTION
 from whichside.plan.defaults import BOTH
 from whichside.plan.reading import PLAN_FILE, Plan
@@ -14,7 +12,7 @@ from whichside.report.document import Block, Finding, Section, Table
 from whichside.report.whole import outcomes
 from whichside.report.whole.chapters import Chapter
 from whichside.report.whole.material import Material
-from whichside.report.whole.selection import Loss, has_value, is_gaze, of_trials, select
+from whichside.report.whole.selection import Loss, has_both, has_value, of_trials, select
 from whichside.wording import listed, shortlist
 
 DATA = "The data"
@@ -73,7 +71,7 @@ def _outcome_chapters(material: Material, seed: int) -> Iterator[Chapter]:
         build = partial(outcomes.model_chapter, modelled, responses, names)
         command = "stats glmm" if modelled.column == "on_target" else "stats lmm"
         yield Chapter(modelled.title, build, command, cost=1)
-        if key == BOTH and _has_both(responses):
+        if key == BOTH and has_both(responses):
             build = partial(outcomes.classical_chapter, responses, names)
             yield Chapter("Rates and classical tests", build, "stats tests")
             build = partial(outcomes.mixing_chapter, responses, names, seed)
@@ -99,20 +97,16 @@ def _robustness(material: Material, seed: int) -> Iterator[Chapter]:
         fits = {
             term: outcomes.modelled(key, material).fit
             for key, term in terms.items()
-            if key in plan.outcomes
+            if key in plan.outcomes and (key != BOTH or has_both(responses))
         }
         arguments = responses, fits, material.doubts, plan.conditions, seed
         yield Chapter(robustness.TITLE, partial(robustness.probed_section, *arguments), cost=2)
 
 
-def _has_both(responses: pd.DataFrame) -> bool:
-    return is_gaze(responses)[has_value(responses, "on_target")].nunique() == 2
-
-
 def _unplanned(material: Material) -> Iterator[str]:
     """A plan that the lab edited early may not know of the choices that were merged later."""
     responses, planned = material.responses, material.plan.outcomes
-    if responses is not None and _has_both(responses) and not {BOTH, "choice"} & planned.keys():
+    if responses is not None and has_both(responses) and not {BOTH, "choice"} & planned.keys():
         yield (
             f"The choices are not analysed, as {PLAN_FILE} has neither [outcomes.{BOTH}] nor "
             "[outcomes.choice]."

@@ -38,6 +38,16 @@ class Fingerprint(NamedTuple):
     file: str
     sha256: str
 
+    @classmethod
+    def of_file(cls, path: Path) -> "Fingerprint":
+        with path.open("rb") as file:
+            return cls(path.name, hashlib.file_digest(file, "sha256").hexdigest())
+
+    @classmethod
+    def of_table(cls, file: str, table: Mapping[str, Sequence[object]]) -> "Fingerprint":
+        """Digest a table as whichside writes it to that file."""
+        return cls(file, hashlib.sha256(b"".join(csv_chunks(table))).hexdigest())
+
 
 @dataclass(frozen=True)
 class Material:
@@ -74,8 +84,14 @@ def of_study(study: Study, hand_codes: "Sequence[HandCode]" = ()) -> Material:
             material = _with_games(material, study, merged)
         if not material.record:
             raise InputError(f"{study.folder} has no clips and no games to report on yet.")
-    planned = [Fingerprint(PLAN_FILE, plan.sha256)] * bool(plan.text)
-    return replace(material, fingerprints=[*planned, *material.fingerprints])
+    prints = [*[Fingerprint(PLAN_FILE, plan.sha256)] * bool(plan.text), *material.fingerprints]
+    unlike = [
+        f"The folder's {own.file} is not what was analysed, and will not match its fingerprint. "
+        "The report used the study's own data."
+        for own in prints
+        if not (path := study.folder / own.file).is_file() or Fingerprint.of_file(path) != own
+    ]
+    return replace(material, fingerprints=prints, cautions=[*material.cautions, *unlike])
 
 
 def completed(plan: Plan, tasks: Sequence[str], possible: Sequence[str]) -> Plan:
@@ -108,7 +124,7 @@ def _with_gaze(
         record=[flow_section(merged, plan.conditions), *record],
         definitions=_definitions(plan.looking),
         cautions=provisional(responses, Path("DIR")),
-        fingerprints=[fingerprint(RESPONSES_FILE, merged.columns)],
+        fingerprints=[Fingerprint.of_table(RESPONSES_FILE, merged.columns)],
     )
 
 
@@ -143,16 +159,8 @@ def _with_games(material: Material, study: Study, merged: Merged) -> Material:
         material,
         games=games_table(study) if players else None,
         record=[*material.record, Section("Games", [Finding(count), *unlisted])],
-        fingerprints=[*material.fingerprints, fingerprint(GAMES_FILE, columns)],
+        fingerprints=[*material.fingerprints, Fingerprint.of_table(GAMES_FILE, columns)],
     )
-
-
-def fingerprint(file: str, table: "pd.DataFrame | Mapping[str, Sequence[object]]") -> Fingerprint:
-    """Digest a table as whichside writes it to that file."""
-    digest = hashlib.sha256()
-    for chunk in csv_chunks(table):
-        digest.update(chunk)
-    return Fingerprint(file, digest.hexdigest())
 
 
 def _settings(study: Study) -> dict[str, object]:

@@ -25,7 +25,7 @@ from whichside.report.timecourse import timecourse_section
 from whichside.report.whole.chapters import condensed
 from whichside.report.whole.headlines import headline
 from whichside.report.whole.material import Material
-from whichside.report.whole.selection import arranged, has_value, in_words, is_gaze
+from whichside.report.whole.selection import arranged, has_both, has_value, in_words, is_gaze
 from whichside.scoring.join import EXCLUDED
 
 type Names = Mapping[str, str]
@@ -55,8 +55,10 @@ class Modelled:
 
     def fit(self, responses: pd.DataFrame) -> MixedFit:
         rows = self.rows(responses)
+        if not (self.measure or has_both(rows)):
+            raise InputError("The plan compares first looks with choices, and that takes both.")
         if not (self.formula or has_value(rows, self.column).any()):
-            raise InputError(f"No {self.measure or 'such'} row has a value of {self.column}.")
+            raise InputError(f"No {self.measure} row has a value of {self.column}.")
         if not self.formula:
             chance = CHANCE if self.column == "prop_target" else None
             return fit_default(rows, self.column, chance=chance)
@@ -139,7 +141,7 @@ def mixing_chapter(responses: pd.DataFrame, names: Names, seed: int) -> Section:
     from whichside.modelling.mixing import analyse_mixing
     from whichside.report.mixing.results import mixing_section
 
-    return mixing_section(analyse_mixing(responses, seed=seed, workers=Workers(jobs=1)))
+    return mixing_section(analyse_mixing(responses, seed=seed, workers=Workers(jobs=1)), names)
 
 
 def time_course_chapter(

@@ -48,7 +48,8 @@ def select(table: pd.DataFrame, rules: Exclusions) -> tuple[pd.DataFrame, list[L
             **{c: table[c].mask(outside) for c in ("on_target", "onset_ms") if c in table}
         )
     if rules.min_trials:
-        usable = is_gaze(table) & has_value(table, *GAZE_VALUES)
+        has_gaze = has_value(table, *GAZE_VALUES)
+        usable = is_gaze(table) & (has_gaze | ~has_gaze.any())
         kept = table[usable.groupby(table["participant"]).transform("sum") >= rules.min_trials]
         losses.append(_loss(f"at least {rules.min_trials} usable gaze trials", table, kept))
         table = kept
@@ -95,6 +96,11 @@ def is_gaze(table: pd.DataFrame) -> pd.Series:
     if "measure" not in table:
         return pd.Series(True, table.index)
     return table["measure"].astype(str).str.lower() == "gaze"
+
+
+def has_both(table: pd.DataFrame) -> bool:
+    """Whether there are first looks and choices."""
+    return is_gaze(table)[has_value(table, "on_target")].nunique() == 2
 
 
 def has_value(table: pd.DataFrame, *columns: str) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +17,9 @@ from whichside.report.whole.contents import DATA, Contents, plan_contents
 from whichside.report.whole.material import Material, of_study
 from whichside.report.whole.page import Rendered, figures_in, render_chapter, render_page
 from whichside.report.whole.provenance import methods_section, provenance_section, references
-from whichside.study.copies import refresh_files
-from whichside.study.store import StudyOrFolder, opened
+from whichside.study.copies import keep_files, refresh_files
+from whichside.study.merge.responses import RESPONSES_FILE
+from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.study.withdrawal.remnants import FIGURES_FOLDER, REPORT_FILE
 
 if TYPE_CHECKING:
@@ -60,7 +62,7 @@ def write_report(
         if not (out or study.is_writable):
             raise InputError(f"{study.folder} is read-only. Name a folder for the report: --out")
         files.check_free([(out or study.folder) / REPORT_FILE], overwrite=overwrite)
-        refresh_files(study)
+        _refresh_files(study)
         withdrawals = study.settings.withdrawals
         report = compose(of_study(study, hand_codes), out or study.folder, seed, workers)
         with study.transaction(write=study.is_writable):
@@ -68,6 +70,17 @@ def write_report(
                 raise InputError("A participant was withdrawn meanwhile. Run the report again.")
             save(report, overwrite=overwrite)
     return report
+
+
+def _refresh_files(study: Study) -> None:
+    """Bring up to date the files that the report will name. It says so if one is the lab's own."""
+    with suppress(files.InTheWayError):
+        merged = refresh_files(study)
+        is_unmerged = RESPONSES_FILE not in study.settings.copies
+        if is_unmerged and merged and merged.joined.pairs and not merged.faults:
+            files.check_free([study.folder / RESPONSES_FILE])
+            keep_files(study, RESPONSES_FILE)
+            refresh_files(study)
 
 
 def compose(material: Material, folder: Path, seed: int, workers: Workers | None) -> Report:
