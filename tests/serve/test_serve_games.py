@@ -94,6 +94,7 @@ def test_a_withdrawal_tells_the_lab_alone_what_is_left_to_remove(lab, study, whi
 
     assert withdraw(noted) == (False, [5])
     assert str(video) in caplog.text and str(study / "notes.txt") in caplog.text
+    assert ".erasing" not in caplog.text
 
     (study / "games.csv").mkdir()  # cannot be replaced, like a file that a spreadsheet holds open
     with Study.open(study) as store:

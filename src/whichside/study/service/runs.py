@@ -107,7 +107,7 @@ def find_run(study: Study, key: str) -> Run:
     if run := runs.run_with_key(study, key):
         return run
     if ("link", key) in Withdrawn(study):
-        raise Gone("This link has been withdrawn, and its answers and recordings erased.")
+        raise Gone("This link has been withdrawn, and is no longer in use.")
     raise Unknown("The research team's computer does not know this link. It may be incomplete.")
 
 

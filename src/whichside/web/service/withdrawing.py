@@ -40,7 +40,8 @@ def _see_through(study: Study, note: Path) -> bool:
         return False
     note.unlink()
     videos = [*left.videos, *left.shared_videos]
-    if files := [*videos, *left.stale_exports, *left.mentions]:
+    mentions = [path for path in left.mentions if path != note]
+    if files := [*videos, *left.stale_exports, *mentions]:
         listing = "\n  ".join(map(str, files))
         _log.warning(
             "%s has withdrawn. These files may still hold them:\n  %s", participant, listing

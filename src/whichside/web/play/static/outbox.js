@@ -125,7 +125,7 @@ export async function withdraw() {
   const record = (await storage.get(WITHDRAWAL)) ?? {};
   withdrawal.isKept = await storage.keepOnly(WITHDRAWAL, record);
   changed();
-  let told = { complete: true };
+  let told = null;
   try {
     record.payments = await server.payments();
     await storage.put(WITHDRAWAL, record);
@@ -135,7 +135,8 @@ export async function withdraw() {
   }
   await storage.clear();
   withdrawal = null;
-  return { payments: record.payments ?? [], ...told };
+  // With no payments on record, somebody else withdrew them, and may have left their files.
+  return told ?? { payments: record.payments ?? [], complete: "payments" in record };
 }
 
 addEventListener("beforeunload", (event) => {

@@ -95,7 +95,7 @@ export function notWithdrawn({ message }) {
 export function withdrawn({ payments, complete }) {
   const erased = complete
     ? element("p", "Your answers and recordings have been erased.")
-    : element("p.warning", "Your answers have been erased, but the research team has to remove some files by hand. Please tell them that you have withdrawn.");
+    : element("p.warning", "Your answers have been erased, but the research team may have to remove some files by hand. Please tell them that you have withdrawn.");
   const due = payments.filter(({ payment }) => payment > 0);
   const claim = [
     element("p", "The record of your payment went with them, and this page cannot be opened again. Before you close it, show it to the research team or save a picture of it."),
