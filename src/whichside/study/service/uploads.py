@@ -3,7 +3,7 @@
 import hmac
 import json
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from whichside.errors import InputError
@@ -19,7 +19,10 @@ from whichside.study.store.trials import Trial, add_trials, planned_trials
 from whichside.study.videos import RECORDINGS, add_recording
 from whichside.tables.keys import describe, key_of
 
-_NOT_POSTED = ("offset_ms", "marker_ms", "exclude")  # so they are no part of an id
+_ID_FIELDS = (  # fixed, since stored ids were made from them
+    *("clip", "start_ms", "end_ms", "participant", "task", "trial", "target_side", "mirrored"),
+    *("known_side", "analyse", "extra", "place"),
+)
 _NO_SUCH_CLIP = "The study has no such clip."
 
 
@@ -54,7 +57,7 @@ def add_upload(study: Study, trial: Trial, upload: Upload) -> tuple[str, Path | 
     kill left before it was acknowledged.
     """
     with study.transaction():
-        fields = {name: value for name, value in asdict(trial).items() if name not in _NOT_POSTED}
+        fields = {name: getattr(trial, name) for name in _ID_FIELDS}
         clip_id = _digest(study, [fields, upload.choice, upload.certainty, content_of(upload.file)])
         is_retry = runs.stored_upload(study, clip_id) is not None
         needless = None

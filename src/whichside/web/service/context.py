@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Concatenate
 
 from fastapi import FastAPI
 
+from whichside.files import InTheWayError
+from whichside.study.copies import check_files
 from whichside.study.service.runs import EXPERIMENTS
 from whichside.study.store import Study
 from whichside.study.store.games import has_games
@@ -33,6 +35,10 @@ class Service:
         self._clerk = Clerk(Study.open(folder))
         self.api_key = api_key(self._study)
         copy_defaults(folder / EXPERIMENTS)
+        # Format 1's tables are known by their content, so before anything changes. A file that is
+        # in the way stops no session; the overview names it.
+        with suppress(InTheWayError):
+            check_files(self._study)
         finish_erasing(self._study)
 
     @asynccontextmanager
