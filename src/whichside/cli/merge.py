@@ -90,5 +90,8 @@ def command(
         next_step("code", "VIDEOS", "--study", folder, why="as some clips are not coded yet")
     elif merged.n_doubtful:
         next_step("review", folder, "--coder", "NAME", why="to settle the doubtful clips")
+    elif merged.n_doubtful_timelines and "choice" not in merged.measures:
+        words = ("review", folder, "--coder", "NAME", "--time-course")
+        next_step(*words, why="to settle the doubtful looking times")
     else:
         next_step("stats", "tests", folder)

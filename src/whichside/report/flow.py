@@ -141,6 +141,11 @@ def _likely_slips(counts: _Counts, tasks: list[str]) -> list[Block]:
 
 def _left_out(merged: Merged) -> list[Block]:
     blocks: list[Block] = []
+    if n_doubtful := merged.n_doubtful_timelines:
+        blocks.append(
+            f"The looking times of {apa.count(n_doubtful, 'trial')} are in doubt, and stay empty "
+            "until a person codes them with `whichside review --time-course`."
+        )
     if fillers := sum(not look.analyse for look in merged.looks):
         blocks.append(f"Not counted here: {apa.count(fillers, 'calibration or filler trial')}.")
     if one_sided := merged.joined.one_sided:

@@ -11,7 +11,7 @@ from whichside.plan.reading import read_plan
 from whichside.scoring.faults import table_faults
 from whichside.scoring.join import Choice, Join, join
 from whichside.scoring.mirroring import mirroring_faults
-from whichside.scoring.trial_look import NOT_CODED, TrialLook
+from whichside.scoring.trial_look import AWAITING_REVIEW, NOT_CODED, TrialLook
 from whichside.scoring.values import NUMBERS, LookingWindow, response_columns
 from whichside.study.exclusions import idle_exclusions
 from whichside.study.looks import current_looks
@@ -74,6 +74,10 @@ class Merged:
             look.status == "review" and look.cause != NOT_CODED and not look.excluded
             for look in self.looks
         )
+
+    @property
+    def n_doubtful_timelines(self) -> int:
+        return self.columns["looking_reason"].count(AWAITING_REVIEW)
 
     def frame(self) -> "pd.DataFrame":
         """Return numbers as floats and the rest as text, with NaN for a missing value."""
