@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from whichside.errors import InputError
+from whichside.formats.trial_tables import Trial
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
-from whichside.study.store.trials import Trial, add_trials, declare_mirroring
+from whichside.study.store.trials import add_trials, declare_mirroring
 
 FLIPPED = {"P01 FB": 1, "P01 TB": 0, "P02 FB": 0, "P02 TB": 1}
 TRUE_TO_LIFE = {"left": "image_right", "right": "image_left"}

@@ -8,11 +8,12 @@ import pytest
 from looks.planted_tracks import planted_track
 
 from whichside.errors import InputError
+from whichside.formats.trial_tables import Trial
 from whichside.scoring.verdicts import Answer
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
 from whichside.study.store.choices import store_choice
-from whichside.study.store.trials import Trial, add_trials
+from whichside.study.store.trials import add_trials
 
 HEADER = "clip,participant,task,target_side"
 

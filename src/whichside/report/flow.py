@@ -7,8 +7,8 @@ from whichside.modelling.levels import PAPER_TASKS, in_order
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
 from whichside.scoring.join import EXCLUDED
+from whichside.scoring.merged import Merged
 from whichside.scoring.values import NO_ANSWER
-from whichside.study.merge.responses import Merged
 from whichside.tables.keys import natural_order
 from whichside.tables.spellings import name_key
 from whichside.wording import listed, shortlist

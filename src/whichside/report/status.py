@@ -4,7 +4,7 @@ from whichside.report import apa
 from whichside.report.coding import coding_section
 from whichside.report.document import Block, Caution, Section, Table
 from whichside.report.flow import exclusion_blocks, flow_section
-from whichside.study.status import Status, mirroring_counts
+from whichside.study.status import Status
 
 
 def status_section(status: Status) -> Section:
@@ -20,7 +20,7 @@ def status_section(status: Status) -> Section:
 
 def _facts(status: Status) -> list[tuple[str, str]]:
     found = status.videos is None or status.videos.is_dir()
-    mirroring = [f"{state}: {n:,}" for state, n in mirroring_counts(status.merged).items()]
+    mirroring = [f"{state}: {n:,}" for state, n in status.merged.mirroring_counts().items()]
     facts = [
         ("Videos", f"{status.videos or ''}{'' if found else ' (not there now)'}"),
         ("Participants", f"{status.n_participants:,}"),

@@ -12,12 +12,13 @@ from whichside.gaze.codes import CODER_VERSION
 from whichside.gaze.folders import size_in
 from whichside.gaze.jobs import Job, load_coder, time_limit_s, track_file
 from whichside.parallel import Failure, Workers, isolated_map
+from whichside.scoring.merged import Merged
 from whichside.study import videos as video_files
 from whichside.study.aligning import choose_marker, find_markers, note_early_ends
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations
 from whichside.study.linking import link_trials
-from whichside.study.merge.responses import Merged, derive_responses
+from whichside.study.merge.responses import derive_responses
 from whichside.study.store import GAZE_FILE, Study, StudyOrFolder, footage, opened, tracks
 
 FEWEST_TO_BLAME_MACHINE = 3  # files that fail with no success between them

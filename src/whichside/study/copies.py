@@ -11,9 +11,10 @@ from whichside import files
 from whichside.errors import InputError
 from whichside.looks.first_look import RETURNED, STRAIGHT_AHEAD
 from whichside.plan.defaults import write_default_plan
+from whichside.scoring.merged import Merged
 from whichside.scoring.standing import gaze_columns
 from whichside.study.games import GAMES_FILE, game_columns
-from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
+from whichside.study.merge.responses import RESPONSES_FILE, derive_responses
 from whichside.study.store import GAZE_FILE, Study
 from whichside.study.store.games import has_games
 from whichside.study.store.runs import all_runs

@@ -1,9 +1,9 @@
 """The jobs of `exclude` and `include`."""
 
+from whichside.scoring.exclusions import Exclusion
 from whichside.study.copies import check_files, refresh_files
 from whichside.study.exclusions import add_exclusion, remove_exclusion
 from whichside.study.store import StudyOrFolder, opened
-from whichside.study.store.exclusions import Exclusion
 
 
 def exclude(

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from whichside.errors import InputError
+from whichside.scoring.exclusions import Exclusion, heirs_of
 from whichside.study.store import Study, footage
 from whichside.study.store.choices import stored_choices
-from whichside.study.store.exclusions import IN_THE_TABLE, Exclusion, Exclusions, store_exclusions
+from whichside.study.store.exclusions import IN_THE_TABLE, Exclusions, store_exclusions
 from whichside.study.store.games import conditions_played
 from whichside.study.store.runs import all_runs
 from whichside.study.store.trials import participants, planned_trials
@@ -59,13 +60,13 @@ def follow_renamings(study: Study) -> Iterator[str]:
     ]
     if not orphans:
         return
-    now = [p for p in footage.placements_now(study) if p.participant and p.task]
-    ever, segments = footage.placements_ever(study), footage.stored_segments(study)
+    segments = footage.stored_segments(study)
+    now, ever = (
+        [(p[2:], segments[p.segment]) for p in placements if p.segment and p.participant]
+        for placements in (footage.placements_now(study), footage.placements_ever(study))
+    )
     for old in orphans:
-        theirs = [p for p in ever if p.participant == old.participant]
-        covered = [segments[p.segment] for p in theirs if p.segment and old.covers(key_of(*p[2:]))]
-        moved = {p for p in now if p.segment and _is_among(segments[p.segment], covered)}
-        if heirs := _heirs(old, moved, [p for p in now if p not in moved]):
+        if heirs := heirs_of(old, now, ever):
             store_exclusions(study, heirs, [] if all_runs(study, old.participant) else [old])
             yield f"The exclusion of {old} now holds for {shortlist(sorted(map(str, heirs)))}."
 
@@ -74,31 +75,6 @@ def unknown_participant(study: Study, participant: str) -> str:
     """Say that the study has no such participant, and who might be meant."""
     hint = NearMatches(participants(study)).hint(participant)
     return f"The study has no participant {participant!r}{hint or '.'}"
-
-
-def _is_among(segment: footage.Segment, others: list[footage.Segment]) -> bool:
-    """A window may have been changed along with the names, so most of one will do."""
-    return any(
-        other.content == segment.content
-        and 2 * (min(other.end_ms, segment.end_ms) - max(other.start_ms, segment.start_ms))
-        > min(other.end_ms - other.start_ms, segment.end_ms - segment.start_ms)
-        for other in others
-    )
-
-
-def _heirs(
-    old: Exclusion, moved: set[footage.Placement], others: list[footage.Placement]
-) -> set[Exclusion]:
-    """Keep the exclusion's scope, unless that would take in other trials."""
-    wide = {
-        Exclusion(p.participant, old.task and p.task, old.trial and p.trial, old.reason)
-        for p in moved
-    }
-    names = {heir.participant for heir in wide}
-    keys = [key_of(*p[2:]) for p in others if p.participant in names]
-    if any(heir.covers(key) for heir in wide for key in keys):
-        return {Exclusion(*p[2:], old.reason) for p in moved}
-    return wide
 
 
 def _is_idle(study: Study, exclusion: Exclusion) -> bool:

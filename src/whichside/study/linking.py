@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 
 from whichside.formats.clip_names import locate_clips
 from whichside.formats.pattern import fields_from_names
-from whichside.formats.trial_tables import trials_in
+from whichside.formats.trial_tables import Trial, trials_in
 from whichside.scoring.trial_look import FILE_MISSING
 from whichside.study.aligning import resolve_windows
 from whichside.study.store import Study, footage
 from whichside.study.store.footage import File, Link, Segment
-from whichside.study.store.trials import Planned, Trial, planned_trials, replace_trials
+from whichside.study.store.trials import Planned, planned_trials, replace_trials
 from whichside.study.store.withdrawn import Withdrawn, delete_footage
 from whichside.sync.windows import Unplaced
 

@@ -1,6 +1,6 @@
 """Each trial's look, derived from the store. Only the machine's judgements are cached."""
 
-import hashlib  # noqa: I001
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from itertools import starmap
 from whichside import __version__
 from whichside.looks import LOOKS_VERSION
 from whichside.scoring.standing import decide
-from whichside.scoring.trial_look import AWAITING_REVIEW, CANT_TELL, NOT_CODED  # noqa: F401
 from whichside.scoring.trial_look import FAILED, FILE_MISSING, MachineCode, TrialLook
 from whichside.study.store import Study, tracks
 from whichside.study.store.exclusions import Exclusions

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Unpack
 
 from whichside.errors import InputError
+from whichside.scoring.merged import Merged
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.choice_files import read_choices
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations, Table, as_files
 from whichside.study.looks import current_looks
-from whichside.study.merge.responses import RESPONSES_FILE, Merged, merge_rows
+from whichside.study.merge.responses import RESPONSES_FILE, merge_rows
 from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.study.store.choices import replace_choices, stored_choices
 from whichside.study.store.footage import uncoded_segments

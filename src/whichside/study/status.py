@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from whichside.gaze.codes import Settings
+from whichside.scoring.merged import Merged
 from whichside.study.declarations import mirroring_option
-from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
+from whichside.study.merge.responses import RESPONSES_FILE, derive_responses
 from whichside.study.store import Study, StudyOrFolder, opened
 from whichside.study.store.choices import stored_choices
 from whichside.study.store.games import players
@@ -40,7 +41,7 @@ class Status:
             "choices": self.n_choices,
             "players": self.n_players,
             "withdrawn": self.n_withdrawn,
-            "mirroring": mirroring_counts(self.merged),
+            "mirroring": self.merged.mirroring_counts(),
             "exclusions": [exclusion._asdict() for exclusion in self.merged.exclusions],
             "options": self.options,
             "faults": self.faults,
@@ -64,13 +65,6 @@ def study_status(study: StudyOrFolder) -> Status:
             (study.folder / RESPONSES_FILE).exists(),
             study.settings.notice,
         )
-
-
-def mirroring_counts(merged: Merged) -> dict[str, int]:
-    """Count participants, or clips while they have none, by what is known of their mirroring."""
-    names = {True: "mirrored", False: "not mirrored", None: "unknown"}
-    states = {(look.participant or look.clip, look.mirrored) for look in merged.looks}
-    return dict(Counter(names[None if m is None else bool(m)] for _, m in sorted(states, key=str)))
 
 
 def _options(study: Study) -> list[str]:

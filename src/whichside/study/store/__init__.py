@@ -10,11 +10,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from whichside.errors import InputError
 from whichside.files import RECEIPTS
-from whichside.study.store.faults import BUSY_TIMEOUT_S, DAMAGED, FILE_NAME, explain_fault  # noqa: F401
+from whichside.study.store.faults import BUSY_TIMEOUT_S, DAMAGED, FILE_NAME
 from whichside.study.store.settings import StudySettings
 from whichside.study.store.versions import FORMAT_VERSION, bring_up_to_date, format_of
 
@@ -50,13 +50,6 @@ class Study:
                 )
             is_writable = not path.exists() or all(os.access(p, os.W_OK) for p in (path, folder))
             return cls(folder, _connect(path, is_writable=is_writable), is_writable=is_writable)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return getattr(self.settings, name, default)
-
-    def set(self, name: str, value: object) -> None:
-        with suppress(AttributeError):
-            setattr(self.settings, name, value)
 
     def close(self) -> None:
         self.db.close()

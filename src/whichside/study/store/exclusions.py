@@ -1,31 +1,12 @@
 """Who and what is left out of the analysis."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from whichside.scoring.exclusions import Exclusion, scopes_of
 from whichside.study.store import Study
-from whichside.tables.keys import Key, describe, key_of
+from whichside.tables.keys import key_of
 
 IN_THE_TABLE = "marked 'exclude' in the trials table"
-
-
-class Exclusion(NamedTuple):
-    """An empty task stands for all of the participant's, and an empty trial for all the task's."""
-
-    participant: str
-    task: str
-    trial: str
-    reason: str
-
-    @property
-    def key(self) -> Key:
-        return key_of(self.participant, self.task, self.trial)
-
-    def covers(self, key: Key) -> bool:
-        return self.key in _scopes(key)
-
-    def __str__(self) -> str:
-        return describe(self.participant, self.task, self.trial)
 
 
 class Exclusions:
@@ -45,7 +26,7 @@ class Exclusions:
         """Return why a trial is excluded, or "" if it is not."""
         if participant not in self._participants:
             return ""
-        scopes = _scopes(key_of(participant, task, trial))
+        scopes = scopes_of(key_of(participant, task, trial))
         return next(filter(None, map(self._reasons.get, scopes)), "")
 
 
@@ -53,7 +34,3 @@ def store_exclusions(study: Study, new: Iterable[Exclusion], gone: Iterable[Excl
     query = "DELETE FROM exclusions WHERE (participant, task, trial, reason) = (?, ?, ?, ?)"
     study.db.executemany(query, gone)
     study.db.executemany("INSERT OR IGNORE INTO exclusions VALUES (?, ?, ?, ?)", new)
-
-
-def _scopes(key: Key) -> tuple[Key, ...]:
-    return (key[0], "", ""), (key[0], key[1], ""), key

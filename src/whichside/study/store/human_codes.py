@@ -8,7 +8,7 @@ from typing import Any
 from whichside.errors import InputError
 from whichside.gaze.codes import Settings
 from whichside.looks.timeline import Timeline
-from whichside.scoring.verdicts import UNUSABLE, Answer, HumanCode, Kind  # noqa: F401
+from whichside.scoring.verdicts import Answer, HumanCode, Kind
 from whichside.study.store import Study
 
 MACHINE = "machine"  # its name among the coders

@@ -1,3 +1,0 @@
-"""Moved to `scoring`."""
-
-from whichside.scoring.mirroring import *  # noqa: F403
