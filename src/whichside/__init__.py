@@ -43,6 +43,7 @@ _HOMES = {
     "recover_models": "api.games",
     "simulate_games": "api.games",
     "play_tournament": "api.games",
+    "write_trace": "api.trace",
 }
 __all__ = list(_HOMES)
 
