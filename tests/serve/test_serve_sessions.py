@@ -143,10 +143,9 @@ def test_a_whole_session_is_recorded_at_the_size_that_the_page_asks_for(
             frames = [(frame.width, frame.height, frame.time) for frame in video.decode(video=0)]
         assert {frame[:2] for frame in frames} == {(1280, 720)}
         assert 1000 * frames[-1][2] > float(row["end_ms"])
-        # A machine too busy to encode every frame may leave doubt, but never another answer.
-        assert (row["status"], row["look"]) == ("auto", IN_THE_PICTURE[LOOKS[row["task"]]]) or (
-            row["status"] == "review"
-        )
+    # A machine too busy to encode every frame may leave a doubt, but never another answer.
+    sure = {row["task"]: row["look"] for row in gaze if row["status"] != "review"}
+    assert sure and sure == {task: IN_THE_PICTURE[LOOKS[task]] for task in sure}
     run = eventually(lambda: (rows := rows_of(study / "runs.csv"))[0]["finished"] and rows[0])
     sizes = [run[f"{what}_{way}_px"] for what in ("camera", "window") for way in WAYS]
     assert sizes == ["1280", "720"] * 2

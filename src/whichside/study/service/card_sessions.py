@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from whichside.errors import InputError
+from whichside.formats.trial_tables import Trial
+from whichside.scoring.exclusions import Exclusion
 from whichside.scoring.mirroring import settle_mirroring
 from whichside.study.exclusions import add_exclusion
 from whichside.study.looks import current_looks
 from whichside.study.service.runs import Conflict, find_run, run_folder
 from whichside.study.store import Study
 from whichside.study.store.choices import store_choice
-from whichside.study.store.exclusions import Exclusion
 from whichside.study.store.runs import CARD_GAME, Run, clips_awaited, stored_step, stored_steps
-from whichside.study.store.trials import Trial, add_trials
+from whichside.study.store.trials import add_trials
 from whichside.tasks.cards import KNOWN_LOOK_TASK, score_prediction
 from whichside.tasks.steps import Fields, Step
 

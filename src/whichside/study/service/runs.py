@@ -4,7 +4,6 @@ import re
 import secrets
 from datetime import UTC, datetime
 from itertools import count, islice
-from pathlib import Path
 from random import Random
 
 from whichside.errors import InputError
@@ -39,10 +38,6 @@ class Gone(Unknown):
     """The link was a participant's who has withdrawn."""
 
 
-def experiments_folder(study: Study) -> Path:
-    return study.folder / EXPERIMENTS
-
-
 def run_folder(run: Run) -> str:
     """The run's folder within the recordings. It holds nothing that anybody typed."""
     return f"run{run.id:04}"
@@ -51,7 +46,7 @@ def run_folder(run: Run) -> str:
 def experiment_of(study: Study, run: Run) -> Experiment:
     """The run's experiment as it is defined now. A fault in its files is for the lab's eyes."""
     try:
-        return read_experiment(experiments_folder(study), run.experiment)
+        return read_experiment(study.folder / EXPERIMENTS, run.experiment)
     except InputError as error:
         advice = "The study is not ready. The research team can see why on its overview."
         raise Conflict(advice) from error

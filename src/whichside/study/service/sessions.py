@@ -11,9 +11,7 @@ from whichside.study.store.runs import Run, stored_step, stored_steps
 from whichside.tasks import hide_and_seek
 from whichside.tasks.steps import Fields, Step, check_answer
 
-_ANSWERED_ELSEWHERE = (
-    "That step had already been answered in another window, so the answer given here did not count."
-)
+_DROPPED = "That step had already been answered in another window, so this answer did not count."
 _OPENED_ELSEWHERE = "This link has since been opened in another window. Please agree once more."
 _NEW_TERMS = "The study's terms have changed since this page showed them. Please read them again."
 
@@ -59,7 +57,7 @@ def answer(study: Study, key: str, number: int, given: Fields) -> State:
         given = check_answer(stored.step, given)
         if number < run.position:
             if stored.answer is None or _visit_of(stored.answer) != _visit_of(given):
-                raise Conflict(_ANSWERED_ELSEWHERE)
+                raise Conflict(_DROPPED)
             return _state(study, run)
         if pauses := given["page"]["pauses"]:
             _count_resumptions(study, run, stored.step.kind, pauses)

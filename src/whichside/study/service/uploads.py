@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from whichside.errors import InputError
+from whichside.formats.trial_tables import Trial
 from whichside.gaze.codes import Window
 from whichside.gaze.folders import content_of
 from whichside.scoring.trial_look import TrialLook
@@ -15,7 +16,7 @@ from whichside.study.service.runs import Conflict, Unknown, check_participant, r
 from whichside.study.store import Study, runs
 from whichside.study.store.choices import store_choice
 from whichside.study.store.footage import stored_file
-from whichside.study.store.trials import Trial, add_trials, planned_trials
+from whichside.study.store.trials import add_trials, planned_trials
 from whichside.study.videos import RECORDINGS, add_recording
 from whichside.tables.keys import describe, key_of
 

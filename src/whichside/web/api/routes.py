@@ -10,10 +10,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Path, Query, Request, Response, UploadFile
 from fastapi.routing import APIRoute
 
+from whichside.formats.trial_tables import Trial
 from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.study.service import uploads
 from whichside.study.service.runs import create_run
-from whichside.study.store.trials import Trial
 from whichside.web.api.models import CodedClip, Link, PostedClip, Refusal, WantedLink
 from whichside.web.guard import same_token
 from whichside.web.service.context import Service

@@ -4,11 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from whichside.errors import InputError
+from whichside.scoring.merged import Merged
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.copies import ROUNDS_FILE, RUNS_FILE
 from whichside.study.games import GAMES_FILE
-from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
-from whichside.study.service.runs import earnings, experiments_folder
+from whichside.study.merge.responses import RESPONSES_FILE, derive_responses
+from whichside.study.service.runs import EXPERIMENTS, earnings
 from whichside.study.store import GAZE_FILE, Study
 from whichside.study.store.exclusions import Exclusions
 from whichside.study.store.runs import CARD_GAME, HTTP_API, Run, all_runs, clips_awaited
@@ -88,7 +89,7 @@ def overview(study: Study) -> Overview:
 
 def _offer(study: Study, name: ExperimentName) -> Offer:
     try:
-        return Offer(name, TITLES[name], _facts(read_experiment(experiments_folder(study), name)))
+        return Offer(name, TITLES[name], _facts(read_experiment(study.folder / EXPERIMENTS, name)))
     except InputError as error:
         return Offer(name, TITLES[name], [], str(error))
 

@@ -4,7 +4,8 @@ import { hasEnded, interrupt, waitFor } from "./interruption.js";
 
 const WANTED = { width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 30 } };
 const BITS_PER_SECOND = 5_000_000; // keeps the iris's edge sharp at 720p
-const FORMATS = ["video/webm;codecs=vp8", "video/mp4;codecs=avc1", "video/mp4"];
+// H.264 comes first: on a busy computer, Chromium's VP8 encoder loses most frames at 720p.
+const FORMATS = ["video/webm;codecs=h264", "video/webm;codecs=vp8", "video/mp4;codecs=avc1", "video/mp4"];
 const TAIL_MS = 400; // on stopping, Chromium drops the frames still to be encoded: up to ten
 const STALL_MS = 10_000;
 const FRAMES_KEPT = 60;
