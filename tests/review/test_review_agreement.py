@@ -19,7 +19,7 @@ from review.review_studies import (
     timeline,
 )
 
-from whichside.api.agreement import coder_agreement
+from whichside import coder_agreement
 from whichside.looks.first_look import FirstLook
 from whichside.modelling.agreement import measure_agreement
 from whichside.modelling.intervals import exact_limits

@@ -228,27 +228,25 @@ def test_no_traffic_reveals_the_trial_or_anyones_answer(folder, site, sit_down, 
             assert b"image_" not in body
 
 
-def test_clips_without_a_face_or_a_frame_can_be_coded_and_a_changed_file_is_not_shown(
-    folder, tmp_path, sit_down
-):
-    videos = tmp_path / "videos"
-    shutil.rmtree(folder)
-    for clip in CODES:
-        (videos / clip).unlink()
-    write_frames(videos / "A_wall.mp4", [np.full((120, 160, 3), 90, np.uint8)] * 30)
-    write_frames(videos / "A_short.mp4", [np.full((120, 160, 3), 80, np.uint8)] * 2)
-    shutil.copy(videos / "A_wall.mp4", tmp_path / "other.mp4")
-    codes = {f"A_{task}.mp4": doubtful() for task in ("wall", "short", "changed", "broken")}
-    plant_study(tmp_path, codes, start_ms=500.0, end_ms=1000.0)
-    shutil.copy(tmp_path / "other.mp4", videos / "A_changed.mp4")
+class TestAwkwardFiles:
+    @pytest.fixture
+    def folder(self, tmp_path):
+        (videos := tmp_path / "videos").mkdir()
+        write_frames(videos / "A_wall.mp4", [np.full((120, 160, 3), 90, np.uint8)] * 30)
+        write_frames(videos / "A_short.mp4", [np.full((120, 160, 3), 80, np.uint8)] * 2)
+        codes = {f"A_{task}.mp4": doubtful() for task in ("wall", "short", "changed", "broken")}
+        folder = plant_study(tmp_path, codes, start_ms=500.0, end_ms=1000.0)
+        shutil.copy(videos / "A_wall.mp4", videos / "A_changed.mp4")
+        return folder
 
-    page = sit_down("coder=Anna")
-    for _ in range(2):
-        expect(page.locator("#stage-text")).to_contain_text("Press W")
-        press(page, "w", "ArrowUp")
-    expect(page.locator("#loose-ends")).to_contain_text("2 clips could not be opened")
-    answered = {row["clip"]: row["saw_whole"] for row in stored_rows(folder)}
-    assert answered == {"A_wall.mp4": 1, "A_short.mp4": 1}
+    def test_no_face_or_frame_can_be_coded_and_a_changed_file_is_not_shown(self, folder, sit_down):
+        page = sit_down("coder=Anna")
+        for _ in range(2):
+            expect(page.locator("#stage-text")).to_contain_text("Press W")
+            press(page, "w", "ArrowUp")
+        expect(page.locator("#loose-ends")).to_contain_text("2 clips could not be opened")
+        answered = {row["clip"]: row["saw_whole"] for row in stored_rows(folder)}
+        assert answered == {"A_wall.mp4": 1, "A_short.mp4": 1}
 
 
 def test_a_withdrawal_in_mid_sitting_leaves_nothing_to_show_or_store(folder, sit_down):
