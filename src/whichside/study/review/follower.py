@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from pathlib import Path
 
 from whichside.files import InTheWayError
@@ -12,6 +13,7 @@ from whichside.study.store.trials import count_trials
 
 INSTANT_TRIALS = 500  # up to here the files take about 20 ms, which no coder notices
 PAUSE_S = 0.25  # lets the next clip start before the writing takes a core
+REST = 10  # times as long as the last writing took, so that a huge study never slows its coder
 
 _log = logging.getLogger(__name__)
 
@@ -48,10 +50,11 @@ class Follower:
         self._thread.join()
 
     def _follow(self) -> None:
-        is_last = False
+        is_last, took_s = False, 0.0
         with Study.open(self._folder) as study:
             while not is_last and self._behind.wait():
-                self._closing.wait(PAUSE_S)
+                self._closing.wait(max(PAUSE_S, REST * took_s))
                 self._behind.clear()
-                is_last = self._closing.is_set()
+                is_last, started = self._closing.is_set(), time.thread_time()
                 catch_up_files(study)
+                took_s = time.thread_time() - started
