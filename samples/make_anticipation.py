@@ -23,7 +23,7 @@ class Planted(NamedTuple):
     latency_ms: float
 
 
-PLANTED = {"knows": Planted(0.8, 0.85, 0.93, 450), "misled": Planted(0.35, 0.2, 0.75, 600)}
+PLANTED = {"knows": Planted(0.8, 0.85, 0.85, 450), "misled": Planted(0.35, 0.2, 0.85, 600)}
 PARTICIPANTS, TRIALS_A_CONDITION = 20, 4
 PERSON_SD_LOGIT, PERSON_SD_LOG_MS, TRIAL_SD_LOG_MS = 0.4, 0.1, 0.2
 WINDOW_MS, GAP_MS, FPS = 2000, 600, 15
@@ -61,7 +61,7 @@ def plan_session(person: int, rng: np.random.Generator) -> tuple[list[dict[str, 
         looks += _looks(start_ms, latency_ms, places, dwell_ms=rng.uniform(450, 800))
         row["look"] = "image_right" if degrees[first] > 0 else "image_left"
         row["onset_ms"] = round(latency_ms)
-        rows.append(row | {"coder": "planted"})
+        rows.append(row | {"coder": "the planted looks"})
     length_ms = GAP_MS + len(order) * (WINDOW_MS + GAP_MS)
     scene = Scene(tuple(looks), length_ms=length_ms, fps=FPS, size_px=(480, 360), person=person)
     return rows, scene

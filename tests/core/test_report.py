@@ -312,7 +312,7 @@ def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):
 
 @pytest.fixture
 def study(whichside, samples, tmp_path):
-    clips = [clip for clip in planted_looks(samples) if clip.endswith("_TB.mp4")]
+    clips = [clip for clip in planted_looks(samples) if clip.endswith("_IG.mp4")]
     (tmp_path / "trials.csv").write_text(
         "clip,participant,task,target_side\n"
         + "".join(f"{clip},{clip[:3]},{HOSTILE},left\n" for clip in clips)

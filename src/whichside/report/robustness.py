@@ -17,8 +17,8 @@ from whichside.modelling.robustness import (
 from whichside.parallel import Workers
 from whichside.report import apa
 from whichside.report.document import Block, Finding, Folded, Section, Table
+from whichside.scoring.merged import Merged
 from whichside.scoring.trial_look import CANT_TELL, NOT_CODED
-from whichside.study.merge.responses import Merged
 from whichside.wording import listed
 
 if TYPE_CHECKING:

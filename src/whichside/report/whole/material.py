@@ -22,9 +22,10 @@ from whichside.report.provisional import provisional
 from whichside.report.robustness import doubts_of
 from whichside.report.whole.chapters import condensed
 from whichside.report.whole.selection import condition_names
+from whichside.scoring.merged import Merged
 from whichside.study.frames import frames
 from whichside.study.games import GAMES_FILE, game_columns, games_table
-from whichside.study.merge.responses import RESPONSES_FILE, Merged, derive_responses
+from whichside.study.merge.responses import RESPONSES_FILE, derive_responses
 from whichside.study.review.agreement import study_agreement
 from whichside.study.store import Study
 from whichside.study.store.games import has_games

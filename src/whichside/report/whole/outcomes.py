@@ -19,7 +19,7 @@ from whichside.parallel import Workers
 from whichside.plan.defaults import BOTH
 from whichside.plan.reading import PLAN_FILE, Outcome
 from whichside.report.classical import classical_section
-from whichside.report.document import Block, Finding, Plot, Section
+from whichside.report.document import Block, Finding, Folded, Plot, Section, Table
 from whichside.report.glmm.models import model_section
 from whichside.report.timecourse import timecourse_section
 from whichside.report.whole.chapters import condensed
@@ -27,6 +27,8 @@ from whichside.report.whole.headlines import headline
 from whichside.report.whole.material import Material
 from whichside.report.whole.selection import arranged, has_both, has_value, in_words, is_gaze
 from whichside.scoring.join import EXCLUDED
+
+MOST_CONTRASTS_SHOWN = 6
 
 type Names = Mapping[str, str]
 
@@ -112,7 +114,7 @@ def model_chapter(outcome: Modelled, responses: pd.DataFrame, names: Names) -> S
     if outcome.column != "on_target":
         words[outcome.column] = outcome.words + " (ms)" * (outcome.unit == "ms")
     section = model_section(fit, words, outcome.label)
-    blocks = list(section.blocks)
+    blocks = list(map(_folded_if_long, section.blocks))
     if answer := headline(fit, outcome.words, outcome.unit, names):
         rest = blocks[1:] if len(fit.type3) == 1 else blocks  # whose one test the answer gives
         blocks = [Finding(answer), *(str(b) if isinstance(b, Finding) else b for b in rest)]
@@ -122,6 +124,11 @@ def model_chapter(outcome: Modelled, responses: pd.DataFrame, names: Names) -> S
     return replace(
         section, blocks=blocks, methods=f"{outcome.definition} {section.methods}".strip()
     )
+
+
+def _folded_if_long(block: Block) -> Block:
+    is_long = isinstance(block, Table) and len(block.rows) > MOST_CONTRASTS_SHOWN
+    return Folded("Every contrast", [block]) if is_long else block
 
 
 def _with_tests(blocks: list[Block], tests: Section) -> list[Block]:
