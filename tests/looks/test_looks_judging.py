@@ -47,7 +47,7 @@ def value(look):
         (-12, [], "none", "eyes held on one side"),
         (0, [(300, -4), (700, 12)], RIGHT, RIGHT),
         (0, [(400, 34)], RIGHT, "looked away"),
-        (0, [(400, 11, 20)], RIGHT, "looked away"),
+        (0, [(400, 11, 20)], RIGHT, "review"),
     ],
 )
 def test_a_response_is_a_look_that_lands_on_its_side(centre, start, looks, look, expected):

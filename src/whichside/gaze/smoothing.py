@@ -13,8 +13,8 @@ import numpy as np
 from whichside.gaze.readings import Reading
 
 START_SD_DEG = 30.0
-SLOW_SD_DEG, SLOW_MS = 0.9, 800.0
-HEAD_SD = 0.12  # as a share of the head's turn from where it usually is
+SLOW_SD_DEG, SLOW_MS = 0.7, 800.0
+HEAD_SD = 0.08  # as a share of the head's turn from where it usually is
 GAIN_SD = 0.05  # as a share of gaze's distance from where it usually is
 PRIOR_ANCHORS = 4  # these figures weigh as much as this many of a track's own anchors
 INFLATION = 0.55, 2.5  # the least and the most by which variances are multiplied

@@ -65,10 +65,9 @@ TROUBLES = {
 def doubts_of(track: Track, length_ms: float, opens_on_centre: bool) -> list[Doubt]:
     """Return the doubts within a window of this length, the most telling first.
 
-    A blink as the window opens has hidden no look if the eyes are then surely on the centre.
+    A short blink as the window opens has hidden no look if the eyes are then surely on the centre.
     """
-    lapses = [one for one in track.lapses if one.cause != "opening blink" or not opens_on_centre]
-    doubts = [doubt for lapse in lapses if (doubt := _doubt(lapse, length_ms))]
+    doubts = [doubt for one in track.lapses if (doubt := _doubt(one, length_ms, opens_on_centre))]
     if round(length_ms - track.to_ms) > CUT_OFF_MS:
         what = (
             "the video was read only up to" if not track.covers(length_ms) else "the video ends at"
@@ -95,12 +94,12 @@ def refusal(track: Track, length_ms: float, is_placed: bool) -> Doubt | None:
     return None
 
 
-def _doubt(lapse: Lapse, length_ms: float) -> Doubt | None:
+def _doubt(lapse: Lapse, length_ms: float, opens_on_centre: bool) -> Doubt | None:
     kind = LAPSES[lapse.cause]
     if isinstance(kind, Doubt):
         return kind
     from_ms, to_ms = max(lapse.from_ms, 0.0), min(lapse.to_ms, length_ms)
-    is_warm_up = from_ms == 0 and to_ms <= WARM_UP_MS and kind.longest_ms
+    is_warm_up = from_ms == 0 and to_ms <= WARM_UP_MS and (kind.longest_ms or opens_on_centre)
     if to_ms - from_ms <= kind.longest_ms or is_warm_up:
         return None
     reason = f"{kind.what} from {from_ms:.0f} to {to_ms:.0f} ms"

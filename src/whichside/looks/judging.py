@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -17,10 +16,11 @@ from whichside.looks.sitting import Evidence
 from whichside.looks.timeline import Span, Timeline
 from whichside.looks.track import TAIL_MS, Fixation, Seat, Shift, Track
 from whichside.looks.verdict import SURE, SURE_PLACE, Scoring, verdict
-from whichside.sides import IMAGE_SIDES, ScreenSide
+from whichside.sides import ScreenSide
 
 USUAL_SIDE_STARTS = 0.15  # the share of trials that open on a side with a true clock
-FEWEST_SIDE_STARTS, TOO_MANY_P = 3, 0.025
+FEWEST_SIDE_STARTS, LEAST_SIDE_STARTS = 2, 0.25
+SUSPECT_P, TOO_MANY_P = 0.15, 0.055  # to send such trials to review, and to tell the lab
 LATE_WINDOW = Doubt(
     "late window",
     "the eyes were already on a side as this window opened, as in many of this participant's, "
@@ -85,15 +85,20 @@ def _judge(trials: Sequence[Trial], criteria: Criteria, scoring: Scoring) -> Jud
         timeline, doubted_ms = _timeline(trial, own, layout)
         timelines.append(timeline)
         unsure_ms.append(doubted_ms)
-    starts = [likeliest_place(layout.places[0])[1] if layout.places else None for layout in layouts]
-    aside = [start in IMAGE_SIDES for start in starts]
-    if is_off := _is_too_many(sum(aside), len(starts) - starts.count(None)):
-        looks = [
-            _held_back(look, scoring) if on else look for look, on in zip(looks, aside, strict=True)
-        ]
-        for index in compress(range(len(trials)), aside):
+    asides = [_aside_at_first(layout) for layout in layouts]
+    count = sum(aside > 0.5 for aside in asides)
+    p_value = _side_starts_p(count, sum(map(bool, fixations)))
+    for index, aside in enumerate(asides):
+        if p_value < SUSPECT_P and aside > 1 - SURE_PLACE:
+            looks[index] = _held_back(looks[index], scoring)
+        if p_value < TOO_MANY_P and aside > 0.5:
             unsure_ms[index] = trials[index].question.length_ms
-    return Judgement(looks, timelines, unsure_ms, layouts, sum(aside), is_off)
+    return Judgement(looks, timelines, unsure_ms, layouts, count, p_value < TOO_MANY_P)
+
+
+def _aside_at_first(layout: Layout) -> float:
+    """The chance that the eyes were first seen on a side."""
+    return layout.places[0].left + layout.places[0].right if layout.places else 0.0
 
 
 def _fixations(trial: Trial) -> Sequence[Fixation]:
@@ -113,7 +118,7 @@ def _first_look(
     scoring: Scoring,
 ) -> FirstLook:
     track, rule, length_ms = trial.track, RULES[trial.question.rule], trial.question.length_ms
-    opens_on_centre = any(1 - first.left - first.right >= SURE for first in layout.places[:1])
+    opens_on_centre = bool(fixations) and _aside_at_first(layout) <= 1 - SURE
     doubts = doubts_of(track, length_ms, opens_on_centre)
     if not fixations:
         cause, reason, *_ = doubts[0] if doubts else ("eyes hidden", "the eyes were never seen")
@@ -148,17 +153,16 @@ def _timeline(
     return Timeline.of(spans), unsure_ms
 
 
-def _is_too_many(aside: int, total: int) -> bool:
-    """A binomial test. In a long session it would be too keen, so a third must open on a side."""
-    if aside < FEWEST_SIDE_STARTS or aside < total / 3:
-        return False
+def _side_starts_p(aside: int, total: int) -> float:
+    """A binomial test. In a long session it would be too keen, so a share must open on a side."""
+    if aside < max(FEWEST_SIDE_STARTS, LEAST_SIDE_STARTS * total):
+        return 1.0
     log_odds = math.log(USUAL_SIDE_STARTS / (1 - USUAL_SIDE_STARTS))
     log_none = total * math.log(1 - USUAL_SIDE_STARTS)
-    tail = sum(
+    return sum(
         math.exp(math.log(math.comb(total, count)) + count * log_odds + log_none)
         for count in range(aside, min(total, aside + 50) + 1)
     )
-    return tail < TOO_MANY_P
 
 
 def _held_back(look: FirstLook, scoring: Scoring) -> FirstLook:

@@ -13,8 +13,9 @@ from whichside.sides import ImageSide
 # Before it is measured, a change at the eyes is probably a blink, a correction or noise.
 SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.55, 1.2, 12.0
 # Where the sides' distance is known, this share of changes go nearly that far.
-USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.35, 0.92, 0.12
+USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.35, 0.92, 0.1
 SLIGHT_SHARE = 0.16  # between near sides, slight changes are smaller too
+ABOUT_HALF = 0.56  # of the distance as learnt, which undershooting looks make a little short
 NEAREST_SIDE_DEG = 6.0
 
 EARLIEST_MS = 50.0  # an earlier shift was under way before the cue could act
@@ -80,7 +81,7 @@ class _Sizes(NamedTuple):
             return cls(least_deg, 0.0, max(least_deg, reach_deg / 2))
         # Sides that seem nearer than any screen puts them show that the track reads too little.
         true_deg = criteria.target_degrees or max(reach_deg, NEAREST_SIDE_DEG)
-        share = max(SMALLEST_LOOK_DEG / true_deg, 0.5)
+        share = max(SMALLEST_LOOK_DEG / true_deg, ABOUT_HALF)
         least_deg = share * reach_deg
         return cls(least_deg, share * layout.reach_sd_deg, least_deg, UNDERSHOOT * reach_deg)
 

@@ -28,6 +28,7 @@ OWN_SD_SHARE = 0.3  # of a fixation's SD; the rest is shared by its trial, and m
 EDGE_SD_DEG = 0.35
 OFF_SCREEN_DEG = 10.0  # beyond a side
 DOWN_DEG, DOWN_SD_DEG = 11.0, 1.5  # below where trials usually start
+SUREST_DOWN = 0.85  # up and down are read too roughly to drop a look without review
 
 _LINE_DEG = np.arange(-50, 51, dtype=np.float32)
 
@@ -123,7 +124,7 @@ def _chances(trials: Sequence[Evidence], edges: Floats, knows_reach: bool) -> li
     is_beyond = _chance_positive((gaze[:, None] - _LINE_DEG) / blur[:, None])
     off_left, left, right, off_right = (edges[owners.astype(int)] @ is_beyond[..., None]).T[0]
     usual_down = median(trial.fixations[0].down_deg for trial in trials if trial.fixations)
-    on_screen = _chance_positive((usual_down + DOWN_DEG - down) / DOWN_SD_DEG)
+    on_screen = 1 - SUREST_DOWN * _chance_positive((down - usual_down - DOWN_DEG) / DOWN_SD_DEG)
     if knows_reach:
         on_screen *= off_left - off_right
     chances: list[list[float]] = np.array([1 - left, right, 1 - on_screen]).T.tolist()

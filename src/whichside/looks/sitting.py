@@ -30,7 +30,7 @@ OFFSET_SD_DEG = 5.5  # between people who look at the middle of a screen
 USUAL_REACH_DEG, REACH_LOG_SD = 12.0, 0.5
 GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
 
-CENTRE_SD_DEG, SIDE_SD_SHARE = 1.05, 0.11  # of fixations on one place, within a trial
+CENTRE_SD_DEG, SIDE_SD_SHARE = 1.15, 0.11  # of fixations on one place, within a trial
 ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of fixations on none of the three, and their range
 SAME_STAY_DEG = 3.0  # nearer fixations in a row are one piece of evidence
 STAYS = 6  # that a trial may give
@@ -38,9 +38,9 @@ SHORTEST_STAY_MS = 90.0
 
 
 SHIFTED, SHIFT_SD_DEG = 0.03, 6.0  # trials whose centre is nowhere near the others'
-SEAT_SD = 0.35  # in face sizes
-SEAT_LOG_SIZE_SD = 0.1
-OTHER_SEAT = 0.1  # the weight of a trial from another seat
+SEAT_SD = 0.28  # in face sizes
+SEAT_LOG_SIZE_SD = 0.07
+OTHER_SEAT = 0.04  # the weight of a trial from another seat
 
 
 class Habit(NamedTuple):
@@ -52,13 +52,15 @@ class Habit(NamedTuple):
 
 
 HABITS = (
-    Habit(0.45, (0.07, 0.86, 0.07), 1.0),
-    Habit(0.30, (0.07, 0.86, 0.07), 2.0),
+    Habit(0.42, (0.07, 0.86, 0.07), 1.0),
+    Habit(0.28, (0.07, 0.86, 0.07), 2.0),
     Habit(0.10, (0.07, 0.86, 0.07), 3.5),
     Habit(0.07, (0.35, 0.30, 0.35), 1.5),  # as when windows open late
     Habit(0.04, (0.80, 0.15, 0.05), 1.5),
     Habit(0.04, (0.05, 0.15, 0.80), 1.5),
+    Habit(0.05, (0.07, 0.86, 0.07), 8.0),  # a gaze that roams; this one must come last
 )
+ROAMING_SD_DEG = 14.0  # of its later stays, which keep to no places
 LATER_STAYS = (1 / 3, 1 / 3, 1 / 3)
 STAY_AFTER_A_CUE = (0.45, 0.1, 0.45)  # when the participant was told to look at a side
 
@@ -76,14 +78,16 @@ class Evidence(NamedTuple):
 
 def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Floats:
     """Return the chance of each (trial, reach, centre). No trial is helped by its own cue."""
-    starts, later, cued = _densities()
+    starts, later, cued, roaming = _densities()
     stays = np.array([_stays(trial.fixations) for trial in trials])
     first, rest = starts[:, stays[:, 0]], later[stays[:, 2:]].prod(axis=1)
     own = first * (rest * later[stays[:, 1]])
+    own[-1] = first[-1] * roaming[stays[:, 1:]].prod(axis=1)[:, None, None]
     is_cued = np.array([trial.is_cued for trial in trials])
     told = own
     if is_cued.any():
         told = np.where(is_cued[:, None, None], first * (rest * cued[stays[:, 1]]), own)
+        told[-1] = own[-1]
     scatter = _scatter()
     messages = np.log(told @ scatter)
     # What all the other trials say of the participant's layout, for each trial and habit.
@@ -117,10 +121,10 @@ def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
 
 
 @cache
-def _densities() -> tuple[Floats, Floats, Floats]:
-    """Return the density of a first stay by habit, of a later one, and of one after a cue.
+def _densities() -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the density of a first stay by habit, a later one, one after a cue, and a roaming one.
 
-    The last three axes are gaze, reach and centre.
+    The last three axes are gaze, reach and centre; a roaming stay has only the first.
     """
     gaze = np.arange(-_GAZE_LIMIT_DEG, _GAZE_LIMIT_DEG + 1, _GAZE_STEP_DEG, dtype=np.float32)
     offset, reach = gaze[:, None, None] - CENTRES_DEG, REACHES_DEG[:, None]
@@ -133,8 +137,9 @@ def _densities() -> tuple[Floats, Floats, Floats]:
     ]
     shares = np.array([*(h.starts for h in HABITS), LATER_STAYS, STAY_AFTER_A_CUE], np.float32)
     densities = np.tensordot((1 - ELSEWHERE) * shares, places, 1) + ELSEWHERE / ELSEWHERE_DEG
-    densities[:, -1] = 1
-    return densities[:-2], densities[-2], densities[-1]
+    roaming = _normal(gaze, ROAMING_SD_DEG) * (1 - ELSEWHERE) + ELSEWHERE / ELSEWHERE_DEG
+    densities[:, -1] = roaming[-1] = 1
+    return densities[:-2], densities[-2], densities[-1], roaming
 
 
 @cache
