@@ -1,4 +1,6 @@
-"""From a video to its first sideways look. Knows nothing of studies or targets.
+"""From a video to a track of the eyes, and on to its first sideways look.
+
+Knows nothing of studies or targets.
 
     from whichside.gaze import code_clip
 

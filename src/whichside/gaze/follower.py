@@ -22,7 +22,9 @@ from whichside.looks.doubts import LONGEST_GAP_MS, QUICKEST_LOOK_MS
 from whichside.looks.track import LEAD_MS, TAIL_MS, Fixation, Lapse, Seat, Shift, Track, pack_frames
 
 SHORTEST_STEP_MS = 24.0  # at over 40 frames a second, a look is spread too thin over them
-KEPT_SAMPLES = 200  # each holds the face's pixels, so a long window is read in parts
+# Each sample holds the face's pixels, so a long window is read in parts, cut where eyes are calm.
+KEPT_SAMPLES, MOST_SAMPLES = 200, 300
+CALM_SAMPLES, CALM_DEG = 6, 1.0
 SMALLEST_EYE_PX = 9.0  # a look of 4 degrees then moves the iris a quarter of a pixel
 UNSEEN = math.nan, math.nan
 
@@ -104,9 +106,11 @@ class Follower:
     def _add(self, sample: Sample) -> None:
         self._lids.see(sample)
         self._samples.append(sample)
-        is_calm = all(not s.is_lost and abs(s.speed_deg) < 1 for s in self._samples[-6:])
-        if len(self._samples) >= KEPT_SAMPLES * (1 if is_calm else 1.5):
-            self._read()
+        if len(self._samples) >= KEPT_SAMPLES:
+            latest = self._samples[-CALM_SAMPLES:]
+            is_calm = all(not one.is_lost and abs(one.speed_deg) < CALM_DEG for one in latest)
+            if is_calm or len(self._samples) >= MOST_SAMPLES:
+                self._read()
 
     def _read(self) -> None:
         """Turn the samples into readings. The last one stays, as the start of the next part."""

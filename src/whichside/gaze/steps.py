@@ -16,7 +16,8 @@ from whichside.gaze.closeup import Comparison, compare_eye
 from whichside.gaze.motion import Sample
 
 NETWORK_GAIN = 0.8  # of the iris network's centres within the band
-FITTED_FRAMES, CLOSE_UP_FRAMES, CLOSE_UP_SHARE = 4, 3, 0.4
+FITTED_FRAMES, CLOSE_UP_FRAMES = 4, 3  # on either side of a step
+CLOSE_UP_SHARE = 0.4  # of the answer, against the tracking
 CLOSE_UP_DEG = 2.2, 9.0  # smaller steps are never looks, and larger ones need no second pass
 TRUSTED_MATCH, USELESS_MATCH = 0.85, 0.6  # correlations of the rim in two frames
 RIM_REACH_DEG = 18.0  # a larger step takes the rim under a lid or into a corner
@@ -28,7 +29,7 @@ RIM_SD_DEG = 0.3  # with one pixel of the video to each of the band
 MISMATCH_SD_DEG = 3.0  # for a correlation of 0
 TURN_SD_DEG_PER_PX = 0.2
 FLICK_SD_DEG, DRIFT_SD_DEG = 0.1, 0.03  # in one frame
-GHOST_SHARE = 0.2
+GHOST_SHARE = 0.2  # of a step, that compression may hold back in the frame after it
 BLINK_SD_DEG = 0.5
 UNKNOWN_SD_DEG = 12.0
 NOTABLE_SD_DEG = 0.6  # a trouble that adds less is not worth naming
@@ -49,9 +50,7 @@ def measure_saccade(samples: Sequence[Sample], travel: Travel, before: range, af
     degrees, fit_sd_deg, head_sd_deg = _fit_step(travel, before, after)
     old, new = before[-CLOSE_UP_FRAMES:], after[-CLOSE_UP_FRAMES:]
     positions = np.cumsum([sample.travel_deg for sample in samples[old[0] : new[-1] + 1]], axis=0)
-    tracked_deg = (
-        positions[-len(new) :].mean(axis=0) - positions[: len(old)].mean(axis=0)
-    ).tolist()
+    tracked_deg = positions[-len(new) :].mean(axis=0) - positions[: len(old)].mean(axis=0)
     eyes_deg, match = tracked_deg, min(s.match for s in samples[before[-1] + 1 : after[0] + 1])
     if CLOSE_UP_DEG[0] < abs(degrees) < CLOSE_UP_DEG[1]:
         close = [

@@ -65,7 +65,7 @@ TROUBLES = {
 def doubts_of(track: Track, length_ms: float, opens_on_centre: bool) -> list[Doubt]:
     """Return the doubts within a window of this length, the most telling first.
 
-    A short blink as the window opens has hidden no look if the eyes are then surely on the centre.
+    A blink as the window opens has hardly hidden a look if the eyes are then on the centre.
     """
     doubts = [doubt for one in track.lapses if (doubt := _doubt(one, length_ms, opens_on_centre))]
     if round(length_ms - track.to_ms) > CUT_OFF_MS:
@@ -76,6 +76,15 @@ def doubts_of(track: Track, length_ms: float, opens_on_centre: bool) -> list[Dou
         hidden_look = _hides(length_ms - track.to_ms)
         doubts.append(Doubt("cut off", reason, track.to_ms - QUICKEST_LOOK_MS, hidden_look))
     return doubts
+
+
+def untrusted_ms(track: Track, length_ms: float) -> float:
+    """Return for how long the track gives places that may not be these eyes' at that time."""
+    return sum(
+        max(min(lapse.to_ms, length_ms) - max(lapse.from_ms, 0.0), 0.0)
+        for lapse in track.lapses
+        if lapse.cause in ("two faces", "no child", "small face", "glare", "frozen")
+    )
 
 
 def refusal(track: Track, length_ms: float, is_placed: bool) -> Doubt | None:
@@ -99,8 +108,9 @@ def _doubt(lapse: Lapse, length_ms: float, opens_on_centre: bool) -> Doubt | Non
     if isinstance(kind, Doubt):
         return kind
     from_ms, to_ms = max(lapse.from_ms, 0.0), min(lapse.to_ms, length_ms)
-    is_warm_up = from_ms == 0 and to_ms <= WARM_UP_MS and (kind.longest_ms or opens_on_centre)
-    if to_ms - from_ms <= kind.longest_ms or is_warm_up:
+    is_warm_up = from_ms == 0 and to_ms <= WARM_UP_MS and kind.longest_ms
+    is_harmless = lapse.cause == "opening blink" and opens_on_centre
+    if to_ms - from_ms <= kind.longest_ms or is_warm_up or is_harmless:
         return None
     reason = f"{kind.what} from {from_ms:.0f} to {to_ms:.0f} ms"
     return Doubt(kind.cause, reason, from_ms, _hides(to_ms - from_ms))

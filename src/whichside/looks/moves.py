@@ -45,7 +45,7 @@ def moves(
     criteria: Criteria,
 ) -> Iterator[Move]:
     """Yield moves in order. `shifts` are keyed by the fixation that they lead to."""
-    for shift, chance in _candidates(fixations, shifts, _Sizes.of(layout, criteria)):
+    for shift, chance in _candidates(fixations, shifts, _Sizes.of(layout, criteria), length_ms):
         left_ms, landed_ms = fixations[shift.start].end_ms, fixations[shift.start + 1].start_ms
         if shift.trouble == SLOW_SHIFT:  # which is timed by when it had got that far
             left_ms = landed_ms = shift.onset_ms
@@ -106,7 +106,7 @@ class _Sizes(NamedTuple):
 
 
 def _candidates(
-    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: _Sizes
+    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: _Sizes, length_ms: float
 ) -> Iterator[tuple[Shift, float]]:
     """Yield the shifts, and gaze that gets as far as a side by a glide or by small steps."""
     base, so_far = 0, 0.0
@@ -123,7 +123,7 @@ def _candidates(
         size_deg = new.gaze_deg - old.gaze_deg
         if abs(size_deg) > sizes.aside_deg / 2:
             sd_deg = math.hypot(old.sd_deg, new.sd_deg) / 2
-            is_last = index == len(fixations) - 1
+            is_last = index == len(fixations) - 1 or new.end_ms >= length_ms
             aside_deg = sizes.aside_deg * (1 if is_last else PASSING_ASIDE)
             chance = SLOW * sizes.exceeds(abs(size_deg), sd_deg, aside_deg)
             if chance > so_far:

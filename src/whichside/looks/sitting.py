@@ -30,7 +30,7 @@ OFFSET_SD_DEG = 5.5  # between people who look at the middle of a screen
 USUAL_REACH_DEG, REACH_LOG_SD = 12.0, 0.5
 GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
 
-CENTRE_SD_DEG, SIDE_SD_SHARE = 1.15, 0.11  # of fixations on one place, within a trial
+CENTRE_SD_DEG, SIDE_SD_SHARE = 1.1, 0.11  # of fixations on one place, within a trial
 ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of fixations on none of the three, and their range
 SAME_STAY_DEG = 3.0  # nearer fixations in a row are one piece of evidence
 STAYS = 6  # that a trial may give
