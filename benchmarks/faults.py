@@ -1,6 +1,8 @@
 """Kill the commands, fill their disk, run them at once, and feed the decoder damaged files.
 
-python benchmarks/faults.py [kills] [disk] [together] [damage] [formulas] [--seed N] [--tmpfs]
+python benchmarks/faults.py [PART ...] [--seed N] [--tmpfs]
+
+The parts are kills, sequences, disk, together, damage and formulas.
 
 A broken promise ends the run with an AssertionError. `--tmpfs` needs the right to mount.
 """
@@ -23,10 +25,12 @@ sys.path.extend([str(ROOT), str(ROOT / "tests")])
 from folders import copy_clips, planted_looks
 
 from tests.faults import damage, formulas, full_disk, killing, together
+from tests.faults.running import sequences
 
 SAMPLES = ROOT / "samples"
 N_DAMAGED = 1000
 N_STARTS = 10
+N_SEQUENCES = 100
 N_FORMULAS = 10_000
 
 
@@ -76,6 +80,11 @@ def kills(folder: Path, options: argparse.Namespace) -> None:
     )
 
 
+def at_random(folder: Path, options: argparse.Namespace) -> None:
+    outcomes = sequences(folder, options.seed, N_SEQUENCES)
+    print_table(["Sequences", *outcomes], [(N_SEQUENCES, *outcomes.values())])
+
+
 def disk(folder: Path, options: argparse.Namespace) -> None:
     rooms_kb = range(0, 700, 30)
     with small_disk(folder / "disk", options.tmpfs) as small:
@@ -118,7 +127,14 @@ def mistyped(_: Path, options: argparse.Namespace) -> None:
     print_table(["Formulas", "Fitted", "Refused", "Slowest, CPU s"], [row])
 
 
-PARTS = {"kills": kills, "disk": disk, "together": at_once, "damage": damaged, "formulas": mistyped}
+PARTS = {
+    "kills": kills,
+    "sequences": at_random,
+    "disk": disk,
+    "together": at_once,
+    "damage": damaged,
+    "formulas": mistyped,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
