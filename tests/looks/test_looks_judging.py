@@ -64,9 +64,18 @@ def test_the_smallest_look_overrides_the_distance_of_the_sides():
 
 
 def test_alone_a_small_look_counts_unless_the_distance_is_given():
-    trial = Trial(planted_track([(300, -6), (700, 18)]), LAGES)
+    trial = Trial(planted_track([(300, -7), (700, 20)]), LAGES)
     assert judge_alone(trial, Criteria()).looks[0].look == LEFT
-    assert judge_alone(trial, Criteria(target_degrees=18)).looks[0].look == RIGHT
+    assert judge_alone(trial, Criteria(target_degrees=20)).looks[0].look == RIGHT
+
+
+def test_alone_a_refixation_never_surely_outranks_the_look_after_it():
+    def alone(*looks):
+        found = judge_alone(Trial(planted_track(looks), LAGES), Criteria()).looks[0]
+        return found.look, found.status
+
+    assert alone((300, -5), (700, 12)) == (RIGHT, "review")
+    assert alone((300, -5.5)) == (LEFT, "auto")
 
 
 def test_near_sides_are_learnt_even_if_the_track_reads_too_little():

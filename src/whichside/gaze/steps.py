@@ -50,7 +50,7 @@ def measure_saccade(samples: Sequence[Sample], travel: Travel, before: range, af
     degrees, fit_sd_deg, head_sd_deg = _fit_step(travel, before, after)
     old, new = before[-CLOSE_UP_FRAMES:], after[-CLOSE_UP_FRAMES:]
     positions = np.cumsum([sample.travel_deg for sample in samples[old[0] : new[-1] + 1]], axis=0)
-    tracked_deg = positions[-len(new) :].mean(axis=0) - positions[: len(old)].mean(axis=0)
+    tracked_deg = list(positions[-len(new) :].mean(axis=0) - positions[: len(old)].mean(axis=0))
     eyes_deg, match = tracked_deg, min(s.match for s in samples[before[-1] + 1 : after[0] + 1])
     if CLOSE_UP_DEG[0] < abs(degrees) < CLOSE_UP_DEG[1]:
         close = [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from whichside.looks.places import Layout, Placed, arrival, on_side
 from whichside.looks.rules import SMALLEST_LOOK_DEG, Criteria, Rule
+from whichside.looks.sitting import USUAL_REACH_DEG
 from whichside.looks.timeline import LONGEST_TRANSIT_MS
 from whichside.looks.track import Fixation, Shift
 from whichside.sides import ImageSide
@@ -16,6 +17,7 @@ SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.55, 1.2, 12.0
 USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.35, 0.92, 0.1
 SLIGHT_SHARE = 0.16  # between near sides, slight changes are smaller too
 ABOUT_HALF = 0.56  # of the distance as learnt, which undershooting looks make a little short
+HINT_HOLDS = 0.6  # so a small shift before a large look is never surely the one or the other
 NEAREST_SIDE_DEG = 6.0
 
 EARLIEST_MS = 50.0  # an earlier shift was under way before the cue could act
@@ -45,7 +47,9 @@ def moves(
     criteria: Criteria,
 ) -> Iterator[Move]:
     """Yield moves in order. `shifts` are keyed by the fixation that they lead to."""
-    for shift, chance in _candidates(fixations, shifts, _Sizes.of(layout, criteria), length_ms):
+    sizes_deg = [abs(shift.size_deg) for shift in shifts.values() if shift.onset_ms < length_ms]
+    sizes = _Sizes.of(layout, criteria, max(sizes_deg, default=0.0))
+    for shift, chance in _candidates(fixations, shifts, sizes, length_ms):
         left_ms, landed_ms = fixations[shift.start].end_ms, fixations[shift.start + 1].start_ms
         if shift.trouble == SLOW_SHIFT:  # which is timed by when it had got that far
             left_ms = landed_ms = shift.onset_ms
@@ -70,20 +74,25 @@ class _Sizes(NamedTuple):
     least_sd_deg: float
     aside_deg: float
     """How far gaze must slide to be on a side."""
+    hinted_deg: float
+    """The smallest look if the trial's own largest shift shows how far off the sides are."""
     usual_deg: float | None = None
     """Of a look from the centre to a side, if such a look is what counts."""
 
     @classmethod
-    def of(cls, layout: Layout, criteria: Criteria) -> "_Sizes":
+    def of(cls, layout: Layout, criteria: Criteria, largest_deg: float) -> "_Sizes":
         reach_deg = layout.reach_deg
-        if criteria.min_degrees or not layout.knows_reach:
-            least_deg = criteria.min_degrees or SMALLEST_LOOK_DEG
-            return cls(least_deg, 0.0, max(least_deg, reach_deg / 2))
+        if least_deg := criteria.min_degrees:
+            return cls(least_deg, 0.0, max(least_deg, reach_deg / 2), least_deg)
+        if not layout.knows_reach:
+            hinted_deg = max(min(largest_deg, USUAL_REACH_DEG) / 2, SMALLEST_LOOK_DEG)
+            return cls(SMALLEST_LOOK_DEG, 0.0, max(SMALLEST_LOOK_DEG, reach_deg / 2), hinted_deg)
         # Sides that seem nearer than any screen puts them show that the track reads too little.
         true_deg = criteria.target_degrees or max(reach_deg, NEAREST_SIDE_DEG)
         share = max(SMALLEST_LOOK_DEG / true_deg, ABOUT_HALF)
         least_deg = share * reach_deg
-        return cls(least_deg, share * layout.reach_sd_deg, least_deg, UNDERSHOOT * reach_deg)
+        sd_deg = share * layout.reach_sd_deg
+        return cls(least_deg, sd_deg, least_deg, least_deg, UNDERSHOOT * reach_deg)
 
     def exceeds(self, size_deg: float, sd_deg: float, least_deg: float) -> float:
         """Errors are logistic, since a normal curve would make light of the rare large ones."""
@@ -101,8 +110,9 @@ class _Sizes(NamedTuple):
             spread_deg = math.hypot(USUAL_SD_SHARE * self.usual_deg, 2 * self.least_sd_deg, sd_deg)
             usual, usual_share = USUAL * _density(size_deg - self.usual_deg, spread_deg), USUAL
         other *= 1 - SLIGHT - usual_share
-        looks = usual + other * self.exceeds(size_deg, sd_deg, self.least_deg)
-        return looks / (slight + usual + other)
+        is_large = self.exceeds(size_deg, sd_deg, self.least_deg)
+        is_large += HINT_HOLDS * (self.exceeds(size_deg, sd_deg, self.hinted_deg) - is_large)
+        return (usual + other * is_large) / (slight + usual + other)
 
 
 def _candidates(
