@@ -91,3 +91,21 @@ def test_a_process_with_one_thread_shares_its_imports(tmp_path):
         """,
     )
     assert printed == [str(sys.platform == "linux")]
+
+
+def test_ctrl_c_cannot_catch_a_worker_as_it_starts(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import multiprocessing, os, signal, threading, time
+        from whichside.parallel.processes import Worker, finished
+
+        threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+        worker = Worker(abs)
+        worker.give(-3, None)
+        os.kill(multiprocessing.active_children()[0].pid, signal.SIGINT)
+        finished([worker])
+        print(worker.take())
+        """,
+    )
+    assert printed == ["3"]

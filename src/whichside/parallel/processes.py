@@ -135,13 +135,9 @@ class Worker:
 
     def _start(self) -> None:
         self._is_forked = can_fork()
-        if self._is_forked:
-            context: Any = multiprocessing.get_context("fork")
-            options: dict[str, Any] = {}
-        else:
-            from loky.backend import get_context  # unlike "spawn", it never reruns a user's script
-
-            context, options = get_context("loky"), {"env": ONE_THREAD}
+        context, options = (
+            (multiprocessing.get_context("fork"), {}) if self._is_forked else _afresh()
+        )
         self.pipe, far_end = multiprocessing.Pipe()
         inherited = self._function if self._is_forked else None
         process = context.Process(
@@ -174,6 +170,18 @@ def finished(workers: Sequence[Worker]) -> list[Worker]:
             worker.left_s -= min(time.monotonic() - started_s, TICK_S)
         if found := [worker for worker in workers if worker.pipe in ready or worker.left_s <= 0]:
             return found
+
+
+def _afresh() -> tuple[Any, dict[str, Any]]:
+    """Return loky's way to start a process, which unlike "spawn" never reruns a user's script."""
+    from multiprocessing import resource_tracker as own_tracker
+
+    from loky.backend import get_context, resource_tracker
+
+    if sys.platform != "win32":  # starting these later would lift the mask on Ctrl-C
+        own_tracker.ensure_running()
+        resource_tracker.ensure_running()
+    return get_context("loky"), {"env": ONE_THREAD}
 
 
 def _giving_way[T, R](function: Callable[[T], R], item: T) -> R:
