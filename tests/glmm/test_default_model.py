@@ -48,7 +48,9 @@ def test_a_balanced_design_gives_the_paired_t_test():
     data = repeated(1, people=12, effect=0.5).query("measure == 'gaze'")
     means = data.pivot_table("ms", "participant", "task")
     paired, (test,) = stats.ttest_rel(means["FB"], means["TB"]), fit_default(data, "ms").type3
-    assert (test.F, test.df2, test.p) == pytest.approx((paired.statistic**2, 11, paired.pvalue), rel=1e-4)
+    assert (test.F, test.df2, test.p) == pytest.approx(
+        (paired.statistic**2, 11, paired.pvalue), rel=1e-4
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,6 +107,15 @@ def test_a_test_that_could_not_have_been_significant_says_so(whichside, tmp_path
     assert ("no reliable effect of task" in text) != hopeless
     extreme = fit_default(data.assign(on_target=(data["task"] == "FB") * 1))
     assert (extreme.headline["task"] >= 0.05) == hopeless
+
+
+@pytest.mark.parametrize(
+    ("people", "trials", "verdict"), [(5, 100, "reliably above"), (3, 1, "no result could")]
+)
+def test_a_few_peoples_rate_is_tested_if_it_can_be(whichside, tmp_path, people, trials, verdict):
+    rows = np.arange(people * trials)
+    data = pd.DataFrame({"participant": rows // trials, "on_target": (rows % 20 < 19) * 1})
+    assert verdict in words(whichside("stats", "glmm", saved(data, tmp_path)).stdout)
 
 
 def test_a_group_of_one_gets_no_test():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, Unpack
 
-from whichside.api.models import Model, Request
+from whichside.api.request import Model, Request
 from whichside.api.sources import Data
 from whichside.defaults import ALPHA, SEED
 from whichside.errors import InputError

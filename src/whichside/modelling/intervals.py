@@ -10,6 +10,7 @@ TAIL = 0.025
 Z_95 = NormalDist().inv_cdf(1 - TAIL)
 
 type Interval = tuple[float, float]
+type Counts = NDArray[np.intp] | NDArray[np.float64]
 
 
 def wilson_limits(rate: float, n: float) -> Interval:
@@ -28,7 +29,7 @@ def exact_limits(count: int, n: int) -> Interval:
     return float(low), float(high)
 
 
-def design_effect(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> float | None:
+def design_effect(ones: Counts, trials: Counts) -> float | None:
     """A rate's cluster-robust variance over its binomial one, at least 1, from counts by cluster.
 
     None if the counts cannot tell: one cluster, one trial in each, or all trials alike.
@@ -41,7 +42,7 @@ def design_effect(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> float | N
     return max(1.0, float(clustered / (n * rate * (1 - rate))))
 
 
-def rate_limits(ones: NDArray[np.intp], trials: NDArray[np.intp]) -> Interval:
+def rate_limits(ones: Counts, trials: Counts) -> Interval:
     """Return limits for the pooled rate of participants' counts (after Korn & Graubard, 1998).
 
     Repeated trials count for as many independent ones as would be equally precise, and never for

@@ -57,7 +57,8 @@ def command(
     Without a formula, it models on_target by task and measure, with the random effects that the
     design calls for and tests that take the participant as the unit.
     """
-    from whichside.api.models import Model, fit_glmm, sample_posterior
+    from whichside.api.models import fit_glmm, sample_posterior
+    from whichside.api.request import Model
     from whichside.modelling.glmm.priors import Prior
     from whichside.parallel import Workers
 

@@ -46,7 +46,8 @@ def command(
     Without a formula, it models prop_target, or the --outcome that you name, by task, with the
     random effects that the design calls for and tests that take the participant as the unit.
     """
-    from whichside.api.models import Model, fit_lmm, sample_posterior
+    from whichside.api.models import fit_lmm, sample_posterior
+    from whichside.api.request import Model
     from whichside.parallel import Workers
 
     model = Model(

@@ -4,6 +4,7 @@
 them, and `fit` names the results. `default` chooses the formula that a design calls for.
 """
 
-from whichside.modelling.glmm.fit import MixedFit, fit_glmm, fit_lmm
+from whichside.modelling.glmm.fit import MixedFit
+from whichside.modelling.glmm.fitting import fit_glmm, fit_lmm
 
 __all__ = ["MixedFit", "fit_glmm", "fit_lmm"]

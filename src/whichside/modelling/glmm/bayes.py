@@ -1,8 +1,4 @@
-"""The same model with weakly informative priors, built by bambi and sampled by nutpie.
-
-bambi evaluates its formulas as Python, so it never sees the user's: it gets our model matrices,
-standardised, under names that are made up here.
-"""
+"""A mixed model's posterior, sampled by nutpie."""
 
 import logging
 import math
@@ -10,30 +6,31 @@ import warnings
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import bambi
 import numpy as np
 import nutpie
-import pandas as pd
-import pymc
 from arviz_stats.base.array import array_stats
 from pytensor.configdefaults import config
 
 from whichside.errors import InputError, ModelError
+from whichside.modelling.glmm.bayes_model import (
+    build_model,
+    column_scales,
+    effect_names,
+    prior_standardiser,
+    response_centre,
+    response_scale,
+)
 from whichside.modelling.glmm.diagnose import design_warnings
 from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals
-from whichside.modelling.glmm.families import Binomial, Family
+from whichside.modelling.glmm.families import Family
 from whichside.modelling.glmm.fit import RandomEffects
 from whichside.modelling.glmm.inference.methods import Uncertain
-from whichside.modelling.glmm.likelihood.links import LINKS
-from whichside.modelling.glmm.priors import correlation_factor, partial_shape
+from whichside.modelling.glmm.priors import correlation_factor
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.parallel import Workers
 
-# In logits or SDs of a measurement, per SD of a covariate or per step between two levels.
-COEFFICIENT_SD = 2.5
-RANDOM_SD_SCALE = 1.5
 CHAINS, WARM_UP = 4, 1000
 MIN_DRAWS, MAX_DRAWS = 100, 20_000
 MAX_RHAT, MIN_ESS = 1.01, 400  # Vehtari et al. (2021)
@@ -136,11 +133,11 @@ def fit_bayes(
 ) -> BayesFit:
     """Sample the posterior, and again with smaller steps and more draws if a check fails."""
     _check_size(design, draws)
-    kept, change = ~left_out(design.standardiser), _standardiser(design)
+    kept, change = ~left_out(design.standardiser), prior_standardiser(design)
     # Numba compiles the model; a C++ compiler would only add to the wait.
     with warnings.catch_warnings(action="ignore"), config.change_flags(cxx=""):
         logging.getLogger("bambi").setLevel(logging.WARNING)
-        model, names = _model(design, family, change @ design.x[kept])
+        model, names = build_model(design, family, change @ design.x[kept])
         compiled = nutpie.compile_pymc_model(model, var_names=names, freeze_model=True)
     for target_accept, times in _ATTEMPTS:
         trace = nutpie.sample(
@@ -162,25 +159,9 @@ def fit_bayes(
         if not checks.problems:
             break
     beta = np.stack([posterior[name] for name in names[: len(change)]], axis=-1) @ change
-    beta = beta * _scale(design)
-    beta[..., 0] += _centre(design)
+    beta = beta * response_scale(design)
+    beta[..., 0] += response_centre(design)
     return _summary(design, family, beta, posterior, checks, seed)
-
-
-def prior_unit(family: Family) -> float:
-    """Return the size of one logit on the link's scale. A measurement is in its own SDs."""
-    return family.link.noise_sd / LINKS["logit"].noise_sd if isinstance(family, Binomial) else 1.0
-
-
-def _centre(design: Design) -> float:
-    centred = design.coding.continuous and design.formula.fixed.intercept
-    return float((design.outcome.values - design.offset).mean()) if centred else 0.0
-
-
-def _scale(design: Design) -> float:
-    """A measurement's SD or, where no intercept takes up its mean, its root mean square."""
-    left = design.outcome.values - design.offset - _centre(design)
-    return float(np.sqrt((left**2).mean())) if design.coding.continuous else 1.0
 
 
 def _check_size(design: Design, draws: int) -> None:
@@ -189,7 +170,7 @@ def _check_size(design: Design, draws: int) -> None:
     trials = design.outcome.trials
     if (trials != 1 if design.coding.continuous else trials % 1).any():
         raise ModelError("--bayes takes weights only as whole numbers of binomial trials.")
-    if not design.names or not _scale(design):
+    if not design.names or not response_scale(design):
         raise ModelError("--bayes needs a fixed effect, and a response that varies.")
     effects = sum(len(term.names) * len(term.group.levels) for term in design.random)
     if not all(term.z.any(axis=1).all() for term in design.random):
@@ -199,89 +180,6 @@ def _check_size(design: Design, draws: int) -> None:
             f"{len(design.rows):,} rows by {effects:,} random effects is past the limit of "
             f"{MAX_ROWS_BY_LEVELS:,} for --bayes. Pool trials into counts with cbind()."
         )
-
-
-def _scales(columns: Floats) -> Floats:
-    """A covariate's unit is its SD. That of a contrast, with two or three values, is one step."""
-    scales = []
-    for column in columns:
-        n_steps = len(np.unique(column)) - 1
-        scales.append(np.ptp(column) / n_steps if n_steps in (1, 2) else column.std())
-    return np.where(np.ptp(columns, axis=1) > 0, scales, columns[:, 0])
-
-
-def _standardiser(design: Design) -> Floats:
-    """Scale the columns and, given an intercept, centre them, so that one prior suits them all."""
-    x = design.x[~left_out(design.standardiser)]
-    change = np.eye(len(x))
-    if design.formula.fixed.intercept:
-        change[1:, 0] = -x[1:].mean(axis=1)
-    return change / _scales(x)[:, None]
-
-
-def _model(design: Design, family: Family, x: Floats) -> tuple[pymc.Model, list[str]]:
-    """Return the model, and the names of its coefficients, SDs and partial correlations."""
-    unit, outcome = prior_unit(family), design.outcome
-    # bambi takes a constant column only as its own intercept.
-    data: dict[str, Any] = {
-        f"x{at}" if np.ptp(column) else "Intercept": column for at, column in enumerate(x)
-    }
-    priors = {name: bambi.Prior("Normal", mu=0, sigma=COEFFICIENT_SD * unit) for name in data}
-    names = list(data)
-    terms = ["1" if "Intercept" in data else "0", *(n for n in data if n != "Intercept")]
-    effects = [_effect_names(at, len(term.z)) for at, term in enumerate(design.random)]
-    for term, own in zip(design.random, effects, strict=True):
-        for name, column in zip(own, term.z / _scales(term.z)[:, None], strict=True):
-            slope, group = name.split("|")
-            data |= {slope: column, group: pd.Categorical(term.group.codes)}
-            sd = bambi.Prior("HalfNormal", sigma=RANDOM_SD_SCALE * unit)
-            priors[name] = bambi.Prior("Normal", mu=0, sigma=sd)
-            terms.append(f"(0 + {name})")
-            names.append(f"{name}_sigma")
-    if family.continuous:
-        data["y"] = (outcome.values - design.offset - _centre(design)) / _scale(design)
-        priors["sigma"] = bambi.Prior("HalfNormal", sigma=RANDOM_SD_SCALE)
-        formula, names = f"y ~ {' + '.join(terms)}", [*names, "sigma"]
-    else:
-        data |= {"k": outcome.totals.astype(int), "n": outcome.trials.astype(int)}
-        formula, data["known"] = f"p(k, n) ~ {' + '.join(terms)} + offset(known)", design.offset
-    built = bambi.Model(
-        formula,
-        pd.DataFrame(data),
-        family=family.name,
-        link=family.link_name,
-        priors=priors,
-        auto_scale=False,
-        center_predictors=False,
-    )
-    built.build()
-    model = _correlated(built.backend.model, effects)
-    return model, names + [rv.name for rv in model.free_RVs if rv.name.startswith("corr")]
-
-
-def _effect_names(term: int, width: int) -> list[str]:
-    return [f"z{term}_{column}|g{term}" for column in range(width)]
-
-
-def _correlated(model: pymc.Model, effects: list[list[str]]) -> pymc.Model:
-    """bambi's random effects are independent; those of one term here share an LKJ prior.
-
-    That prior is built from its partial correlations, which compile faster than PyMC's matrix.
-    """
-    mixed = {}
-    with model:
-        for at, own in enumerate(effects):
-            partial = [
-                [
-                    2 * pymc.Beta(f"corr{at}_{row}_{k}", *[partial_shape(len(own), k)] * 2) - 1
-                    for k in range(row)
-                ]
-                for row in range(len(own))
-            ]
-            for name, row in zip(own[1:], correlation_factor(partial)[1:], strict=True):
-                parts = (weight * model[f"{own[k]}_offset"] for k, weight in enumerate(row))
-                mixed[name] = model[f"{name}_sigma"] * sum(parts)
-    return pymc.do(model, mixed) if mixed else model
 
 
 def _checks(posterior: dict[str, Floats], diverging: Floats) -> Checks:
@@ -318,8 +216,10 @@ def _summary(
     )
     sds, factors, random = [np.zeros((0, len(sums)))], [], []
     for at, term in enumerate(design.random):
-        sigmas = [posterior[f"{name}_sigma"].ravel() for name in _effect_names(at, len(term.z))]
-        sds.append(np.array(sigmas) * _scale(design) / np.abs(_scales(term.z))[:, None])
+        sigmas = [posterior[f"{name}_sigma"].ravel() for name in effect_names(at, len(term.z))]
+        sds.append(
+            np.array(sigmas) * response_scale(design) / np.abs(column_scales(term.z))[:, None]
+        )
         root = np.linalg.cholesky(_mean_correlations(posterior, at, len(term.z)))
         factors.append(sds[-1].mean(axis=1, keepdims=True) * root)
         random.append(RandomEffects.of(term.group_name, term.names, factors[-1]))
@@ -337,5 +237,5 @@ def _summary(
         array_stats.ess(by_term),
         checks,
         seed,
-        float(np.mean(posterior.get("sigma", np.nan))) * _scale(design),
+        float(np.mean(posterior.get("sigma", np.nan))) * response_scale(design),
     )

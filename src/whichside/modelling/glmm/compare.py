@@ -9,7 +9,8 @@ import pandas as pd
 
 from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm.families import Family, Gaussian
-from whichside.modelling.glmm.fit import MixedFit, fit_design
+from whichside.modelling.glmm.fit import MixedFit
+from whichside.modelling.glmm.fitting import fit_design
 from whichside.modelling.glmm.inference.methods import chisq_p
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design, same_groups

@@ -10,9 +10,10 @@ from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.likelihood.estimate import Estimate, TermEstimate
 from whichside.modelling.glmm.likelihood.separation import find_separation
 from whichside.modelling.glmm.likelihood.standardise import standardise
-from whichside.modelling.glmm.specification.columns import Flags, Floats, combinations
+from whichside.modelling.glmm.specification.columns import Flags, combinations
 from whichside.modelling.glmm.specification.design import Design, RandomTerm, same_groups
-from whichside.modelling.glmm.specification.rank import left_out, orthonormaliser
+from whichside.modelling.glmm.specification.identified import covariances_identified
+from whichside.modelling.glmm.specification.rank import left_out
 from whichside.tables.spellings import is_missing
 from whichside.wording import shortlist
 
@@ -20,7 +21,6 @@ FEW_LEVELS = 5  # lme4's own threshold for an unreliable variance
 # Laplace's approximation is poor where groups differ this much and have this few trials each.
 LARGE_SD = 1.5  # in SDs of the latent error
 FEW_TRIALS = 20
-_MAX_CHECKED_ROWS = 20_000
 
 type Kind = Literal[
     "convergence", "separation", "unidentified", "singular", "approximation", "advice"
@@ -149,7 +149,7 @@ def _unidentified_variances(design: Design) -> Iterator[str]:
         same.append(term)
     for terms in alike:
         trials = np.ones(len(design.rows)) if design.coding.continuous else design.outcome.trials
-        if not _covariances_identified(terms, trials):
+        if not covariances_identified(terms, trials):
             groups = " and ".join(dict.fromkeys(term.group_name for term in terms))
             yield (
                 f"The random effects by {groups} are not identified: different variances and "
@@ -157,33 +157,6 @@ def _unidentified_variances(design: Design) -> Iterator[str]:
                 "predictor that varies within the groups, each effect needs repeated responses, "
                 "and no effect may be in two terms. Take out the terms that lack this."
             )
-
-
-def _covariances_identified(terms: list[RandomTerm], trials: Floats) -> bool:
-    """Whether every change of the covariances shows in some pair of responses from one group.
-
-    A single 0/1 response cannot show a variance, so a trial is not paired with itself.
-    """
-    codes = terms[0].group.codes
-    if len(terms) == 1 and len(terms[0].z) == 1:
-        return bool(np.bincount(codes, trials * (terms[0].z[0] != 0)).max() > 1)
-    changes = [orthonormaliser(term.z) for term in terms]
-    if any(len(change) < change.shape[1] for change in changes):
-        return False
-    z = np.concatenate([change @ term.z for change, term in zip(changes, terms, strict=True)])
-    owner = np.repeat(np.arange(len(terms)), [len(term.z) for term in terms])
-    a, b = np.nonzero(np.triu(owner[:, None] == owner))
-    weights = np.minimum(trials, 2)
-    moments = np.array([[np.bincount(codes, weights * p * q) for q in z] for p in z])
-    # The sum over pairs of rows i, j in a group of (z_i' E z_j)(z_i' F z_j), for unit E and F.
-    pairs = np.tensordot(moments, moments, (2, 2))
-    gram = (pairs[a[:, None], a, b[:, None], b] + pairs[a[:, None], b, b[:, None], a]) / 2
-    scale = gram.diagonal().max()
-    for first in range(0, len(codes), _MAX_CHECKED_ROWS):
-        part = slice(first, first + _MAX_CHECKED_ROWS)
-        own = z[a, part] * z[b, part]
-        gram -= (own * weights[part]) @ own.T
-    return bool(np.linalg.eigvalsh(gram)[0] > 1e-10 * scale)
 
 
 def _singular(design: Design, found: Estimate, by_participant: bool) -> Iterator[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.inference.cells import Cell, cells_of, pairs_between, population_rate
-from whichside.modelling.glmm.inference.methods import Uncertain
+from whichside.modelling.glmm.inference.methods import Uncertain, t_tests
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from whichside.modelling.glmm.fit import MixedFit
 
 _LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
+_ON_THE_SCALE = ("estimate", "low", "high")
+
+type Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -143,46 +146,63 @@ class Targets:
         self, family: Family, found: Uncertain, factors: list[Floats], chance: float | None = None
     ) -> Effects:
         """`factors` are those of the random terms' covariances."""
-        rows = np.array(found).T
-        terms, cells, pairs = np.split(rows, np.cumsum([len(self.terms), len(self.cells)]))
-        cells[:, [0, 2, 3]] += self.offset
+        rows, first_pair = found.rows(), len(self.terms) + len(self.cells)
+        cells = [
+            row | {key: row[key] + self.offset for key in _ON_THE_SCALE}
+            for row in rows[len(self.terms) : first_pair]
+        ]
         return Effects(
-            [Coefficient(*row, name) for name, row in zip(self.terms, terms.tolist(), strict=True)],
+            [Coefficient(**row, term=name) for name, row in zip(self.terms, rows, strict=False)],
             self._rates(family, cells, factors) if isinstance(family, Binomial) else [],
             self._means(cells, chance) if family.continuous else [],
-            self._contrasts(pairs, family.continuous),
+            self._contrasts(rows[first_pair:], family.continuous),
         )
 
-    def _contrasts(self, rows: Floats, with_tukey: bool) -> list[Contrast]:
-        contrasts = []
-        for pair, row, p_holm in zip(self.pairs, rows.tolist(), holm(rows[:, -1]), strict=True):
-            p_tukey = tukey(row[4], pair.n_levels, row[5]) if with_tukey else math.nan
-            named = pair.factor, pair.level, pair.versus, pair.within
-            contrasts.append(Contrast(*row, *named, float(p_holm), p_tukey))
-        return contrasts
-
-    def _means(self, rows: Floats, chance: float | None) -> list[Mean]:
-        from scipy.special import stdtr
-
-        rows[:, 4] = np.nan if chance is None else (rows[:, 0] - chance) / rows[:, 1]
-        rows[:, 6] = 2 * stdtr(rows[:, 5], -np.abs(rows[:, 4]))
+    def _contrasts(self, rows: Rows, with_tukey: bool) -> list[Contrast]:
+        adjusted = holm(np.array([row["p"] for row in rows])).tolist()
         return [
-            Mean(*row, cell.levels, len(cell.rows), self._observed(cell))
-            for cell, row in zip(self.cells, rows.tolist(), strict=True)
+            Contrast(
+                **row,
+                factor=pair.factor,
+                level=pair.level,
+                versus=pair.versus,
+                within=pair.within,
+                p_holm=p_holm,
+                p_tukey=tukey(row["statistic"], pair.n_levels, row["df"])
+                if with_tukey
+                else math.nan,
+            )
+            for pair, row, p_holm in zip(self.pairs, rows, adjusted, strict=True)
         ]
 
-    def _rates(self, family: Binomial, rows: Floats, factors: list[Floats]) -> list[Rate]:
+    def _means(self, rows: Rows, chance: float | None) -> list[Mean]:
+        values, errors, df = (np.array([r[key] for r in rows]) for key in ("estimate", "se", "df"))
+        tests = t_tests(values, errors, df, math.nan if chance is None else chance).rows()
+        return [
+            Mean(
+                **test | {key: row[key] for key in _ON_THE_SCALE},
+                cell=cell.levels,
+                n=len(cell.rows),
+                observed=self._observed(cell),
+            )
+            for cell, row, test in zip(self.cells, rows, tests, strict=True)
+        ]
+
+    def _rates(self, family: Binomial, rows: Rows, factors: list[Floats]) -> list[Rate]:
         design, variance = self.design, np.zeros(len(self.design.rows))
         for term, factor in zip(design.random, factors, strict=True):
             variance += ((factor.T @ term.z) ** 2).sum(axis=0)
         rates = []
         for cell, row in zip(self.cells, rows, strict=True):
-            trials = design.outcome.trials[cell.rows]
+            trials, eta = (
+                design.outcome.trials[cell.rows],
+                np.array([row[k] for k in _ON_THE_SCALE]),
+            )
             sd = np.sqrt(np.average(variance[cell.rows], weights=trials))
             observed = self._observed(cell), *self._observed_limits(cell)
-            typical = family.mean(row[[0, 2, 3]]).tolist()
-            population = float(population_rate(family.link, row[0], sd))
-            rates.append(Rate(cell.levels, int(trials.sum()), *observed, *typical, population))
+            rate, low, high = family.mean(eta).tolist()
+            mean = float(population_rate(family.link, eta[0], sd))
+            rates.append(Rate(cell.levels, int(trials.sum()), *observed, rate, low, high, mean))
         return rates
 
     def _observed(self, cell: Cell) -> float:

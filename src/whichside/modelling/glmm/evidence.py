@@ -19,6 +19,7 @@ from whichside.modelling.glmm.likelihood.standardise import pooled
 from whichside.modelling.glmm.priors import Prior, correlation_factor, partial_shape
 from whichside.modelling.glmm.specification.columns import Flags, Floats
 from whichside.modelling.glmm.specification.design import Design
+from whichside.modelling.glmm.specification.matrix import INTERCEPT
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.threads import one_thread
 
@@ -57,6 +58,7 @@ def bayes_factors(
         raise InputError(
             f"A prior's SD is from {1 / MAX_PRIOR_SD**2:g} to {MAX_PRIOR_SD:g} logits."
         )
+    terms = [INTERCEPT if term.lower() in ("1", "intercept") else term for term in terms]
     tested = {term: _columns_of(design, term) for term in terms}
     design = pooled(replace(design, unit=None))
     with one_thread(), np.errstate(all="ignore"):
@@ -74,7 +76,7 @@ def _columns_of(design: Design, name: str) -> Flags:
     def key(parts: Sequence[str]) -> list[str]:
         return sorted(part.replace(" ", "").casefold() for part in parts)
 
-    wanted = key((name if key([name]) not in (["1"], ["intercept"]) else "(Intercept)").split(":"))
+    wanted = key(name.split(":"))
     kept = ~left_out(design.standardiser)
     for names in (
         [column.split(":") for column in design.names],
@@ -149,7 +151,7 @@ class _Posterior:
 
     def _factor(self, point: Floats) -> tuple[Floats, float]:
         """Return Lambda, and the log of the prior density but for a constant."""
-        factor = np.diag(np.concatenate([np.zeros(sum(self.widths)), self.fixed_sds]))
+        factor: Floats = np.diag(np.append(np.zeros(sum(self.widths)), self.fixed_sds))
         log_prior, first, values = 0.0, 0, iter(point.tolist())
         for width in self.widths:
             roots = np.array([next(values) for _ in range(width)])

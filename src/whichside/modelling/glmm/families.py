@@ -57,7 +57,8 @@ class Binomial:
     ) -> Outcome:
         if (outcome.trials % 1).any():
             raise ModelError("Responses can be simulated only if their weights are whole numbers.")
-        return replace(outcome, totals=rng.binomial(outcome.trials.astype(np.int64), means) * 1.0)
+        successes = rng.binomial(outcome.trials.astype(np.int64), means)
+        return replace(outcome, totals=successes.astype(float))
 
 
 @dataclass(frozen=True)

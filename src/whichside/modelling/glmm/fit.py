@@ -1,4 +1,4 @@
-"""Fit a formula to a table, and give the results the names that lme4 and lmerTest give them."""
+"""A fitted model, whose results have the names that lme4 and lmerTest give them."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,20 +16,15 @@ from whichside.modelling.glmm.diagnose import Diagnosis, diagnose
 from whichside.modelling.glmm.effects import Coefficient, Contrast, Effects, Mean, Rate, effects_of
 from whichside.modelling.glmm.families import Binomial, Family, Gaussian
 from whichside.modelling.glmm.inference.methods import Method, Satterthwaite, Wald
-from whichside.modelling.glmm.inference.participants import ByParticipant
 from whichside.modelling.glmm.inference.terms import TermTest, term_tests
 from whichside.modelling.glmm.likelihood.estimate import Estimate
-from whichside.modelling.glmm.likelihood.links import link_named
 from whichside.modelling.glmm.specification.columns import Floats
-from whichside.modelling.glmm.specification.design import Coding, Design, build_design
-from whichside.modelling.glmm.specification.formula import parse_formula
+from whichside.modelling.glmm.specification.design import Design
 
 if TYPE_CHECKING:
     from whichside.modelling.glmm.compare import ComparedModel
     from whichside.modelling.glmm.evidence import BayesFactor
     from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
-
-UNIT = "participant"
 
 
 @dataclass(frozen=True)
@@ -83,14 +78,13 @@ class MixedFit(Mapping[str, Any]):
     @cached_property
     def fixed_as_in_r(self) -> list[Coefficient]:
         """With lme4's or lmerTest's tests, where `fixed` has those by participant."""
-        return self._fixed(_usual_method(self.family, self.estimate))
+        return self._fixed(usual_method(self.family, self.estimate))
 
     def _fixed(self, method: Method) -> list[Coefficient]:
         kept = np.flatnonzero(~self.estimate.aliased)
-        rows = np.array(method.sums(np.eye(len(self.design.names))[kept])).T.tolist()
-        return [
-            Coefficient(*row, self.design.names[at]) for at, row in zip(kept, rows, strict=True)
-        ]
+        rows = method.sums(np.eye(len(self.design.names))[kept]).rows()
+        names = [self.design.names[at] for at in kept]
+        return [Coefficient(**row, term=name) for name, row in zip(names, rows, strict=True)]
 
     @cached_property
     def random(self) -> list[RandomEffects]:
@@ -243,55 +237,5 @@ class MixedFit(Mapping[str, Any]):
         return "\n".join([heading, table.to_string(index=False), *self.messages])
 
 
-def fit_glmm(
-    formula: str,
-    data: pd.DataFrame,
-    *,
-    link: str = "logit",
-    agq: int = 1,
-    baseline: Mapping[str, str] | None = None,
-    contrasts: str = "treatment",
-    weights: str | None = None,
-    small_sample: bool = False,
-) -> MixedFit:
-    """Fit a binomial mixed model by maximum likelihood, as lme4's `glmer` does.
-
-    `agq` is the number of quadrature nodes; 1 is Laplace's approximation. Levels are in R's
-    alphabetical order, or a categorical column's own, and `baseline` moves one to the front.
-    `contrasts` is "treatment", "sum" or "centred". `weights` names a column of prior weights.
-    `small_sample` makes the tests take the participant as the unit. Rows with a missing value are
-    dropped. Read `diagnoses` before the numbers: trouble is reported there and does not raise.
-    """
-    coding = Coding(contrasts, dict(baseline or {}), False, weights, UNIT if small_sample else None)
-    design = build_design(parse_formula(formula), data, coding)
-    return fit_design(design, Binomial(link_named(link), agq))
-
-
-def fit_lmm(
-    formula: str,
-    data: pd.DataFrame,
-    *,
-    ml: bool = False,
-    baseline: Mapping[str, str] | None = None,
-    contrasts: str = "treatment",
-    weights: str | None = None,
-    small_sample: bool = False,
-) -> MixedFit:
-    """Fit a linear mixed model by REML or, with `ml`, by maximum likelihood, as lmerTest does.
-
-    The other arguments are those of `fit_glmm`.
-    """
-    coding = Coding(contrasts, dict(baseline or {}), True, weights, UNIT if small_sample else None)
-    return fit_design(build_design(parse_formula(formula), data, coding), Gaussian(reml=not ml))
-
-
-def fit_design(design: Design, family: Family) -> MixedFit:
-    """Tests are by participant if the design says whose each row is."""
-    found = family.estimate(design)
-    if design.unit is None or not design.names:
-        return MixedFit(design, family, found, _usual_method(family, found))
-    return MixedFit(design, family, found, ByParticipant(design, family, found))
-
-
-def _usual_method(family: Family, found: Estimate) -> Method:
+def usual_method(family: Family, found: Estimate) -> Method:
     return Satterthwaite(found) if family.continuous else Wald(found)

@@ -1,13 +1,7 @@
 """A mixed model's posterior, in words, tables and a figure."""
 
-from whichside.modelling.glmm.bayes import (
-    CHAINS,
-    COEFFICIENT_SD,
-    RANDOM_SD_SCALE,
-    WARM_UP,
-    BayesFit,
-    prior_unit,
-)
+from whichside.modelling.glmm.bayes import CHAINS, WARM_UP, BayesFit
+from whichside.modelling.glmm.bayes_model import COEFFICIENT_SD, RANDOM_SD_SCALE, prior_unit
 from whichside.modelling.glmm.priors import LKJ_SHAPE
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Folded, Section, Table, Verbatim

@@ -193,10 +193,12 @@ def _cell_plot(results: Results) -> Plot:
         Point(
             ", ".join(named(cell[name]) for name in across),
             "".join(level_name(name, cell[name], results.names) for name in series),
-            *figures,
+            value,
+            low,
+            high,
             observed if crosses else math.nan,
         )
-        for cell, *figures, observed in cells
+        for cell, value, low, high, observed in cells
     ]
     kind = "rates" if effects.rates else "means"
     caption = f"The model's {kind}, with 95% {results.limits} intervals."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from whichside.defaults import ALPHA
 from whichside.modelling.glmm import MixedFit
 from whichside.modelling.glmm.effects import Effects
-from whichside.modelling.glmm.inference.terms import TermTest
+from whichside.modelling.glmm.inference.terms import TermTest, could_be_significant
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.outcome import COUNTED
 from whichside.modelling.levels import MEASURES, PAPER_TASKS, in_order
@@ -67,7 +68,13 @@ def quantity(design: Design, names: Names) -> str:
 
 
 def findings(fit: MixedFit, names: Names) -> list[Finding]:
-    tests = _paper_sentences(fit) if fit.interaction_test else _term_sentences(fit, names)
+    tests: list[str] = []
+    if fit.interaction_test:
+        tests += _paper_sentences(fit)
+    elif fit.design.formula.fixed.intercept or not fit.design.factors:
+        tests += _term_sentences(fit, names)  # otherwise a factor's test is of its means against 0
+    if fit.origin == "formula":
+        tests += _comparison_sentences(fit)
     cells = [cell_sentence(fit.design, fit.effects, names), _chance_sentence(fit, names)]
     return [Finding(text) for part in (tests, cells) if (text := " ".join(filter(None, part)))]
 
@@ -104,7 +111,11 @@ def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
         parts.append(f"{value} ({'95% interval ' * (not at)}{low} to {high}){where}")
     told = f"ranged from {' to '.join(parts)}" if extremes else f"was {listed(parts)}"
     is_typical = design.random and effects.rates and not math.isnan(cells[0].observed)
-    return f"The {quantity(design, names)}{' in a typical group' if is_typical else ''} {told}."
+    has_covariates = set(design.formula.fixed.variables) - design.cell_factors.keys()
+    opening = "With covariates at their means, the" if has_covariates else "The"
+    return (
+        f"{opening} {quantity(design, names)}{' in a typical group' if is_typical else ''} {told}."
+    )
 
 
 def level_name(name: str, level: str, names: Names) -> str:
@@ -137,28 +148,40 @@ def _term_sentences(fit: MixedFit, names: Names) -> Iterator[str]:
     if others := [f"no reliable {with_figures(test)}" for test in made if test.p >= ALPHA]:
         yield f"{subject} showed {shortlist(others, _MOST_TERMS)}."
     if hopeless := [f"the {_effect(test, names)}" for test in fit.type3 if not test.reachable]:
-        yield (
-            f"With so few responses, no result could have been significant for "
-            f"{shortlist(hopeless)}; that takes more participants, or more trials from each."
-        )
+        yield _hopeless(shortlist(hopeless))
     untested = [test for test in fit.type3 if test.reachable and math.isnan(test.p)]
     if effects := [f"the {_effect(test, names)}" for test in untested]:
         yield f"These data allow no test of {shortlist(effects)}."
 
 
+def _hopeless(what: str) -> str:
+    return (
+        f"With so few responses, no result could have been significant for {what}; that takes "
+        "more participants, or more trials from each."
+    )
+
+
+def _comparison_sentences(fit: MixedFit) -> Iterator[str]:
+    for above, row in pairwise(fit.comparison):
+        if not math.isnan(row.sound_p):
+            verdict = "fitted" if row.sound_p < ALPHA else "did not fit"
+            yield (
+                f"{row.model.capitalize()} {verdict} reliably better than the smaller "
+                f"{above.model} (χ²({row.df}) = {apa.number(row.chisq)}, {apa.p_value(row.p)})."
+            )
+
+
 def _paper_sentences(fit: MixedFit) -> list[str]:
-    additions = {
-        fit.interaction_test: "the interaction of task and measure",
-        **{
-            row: "letting the effect of task vary between participants"
-            for above, row in zip(fit.comparison, fit.comparison[1:], strict=False)
-            if (above.model, row.model) == ("parsimonious", "maximal")
-        },
-    }
+    additions = [(fit.interaction_test, "the interaction of task and measure")]
+    additions += [
+        (row, "letting the effect of task vary between participants")
+        for above, row in pairwise(fit.comparison)
+        if (above.model, row.model) == ("parsimonious", "maximal")
+    ]
     results = [
         f"{addition} {'improved' if row.sound_p < ALPHA else 'did not reliably improve'} "
         f"the fit, χ²({row.df}) = {apa.number(row.chisq)}, {apa.p_value(row.p)}"
-        for row, addition in additions.items()
+        for row, addition in additions
         if row and not math.isnan(row.sound_p)
     ]
     return [f"In the mixed logistic models, {'; '.join(results)}."] if results else []
@@ -170,6 +193,8 @@ def _chance_sentence(fit: MixedFit, names: Names) -> str:
         if fit.design.names != ("(Intercept)",) or fit.design.formula.fixed.offsets:
             return ""
         (only,) = fit.fixed
+        if not could_be_significant(fit.design, fit.family, fit.method, np.ones((1, 1))):
+            return _hopeless("the difference from one half")
         if math.isnan(only.p):
             return ""
         side = "above" if only.estimate > 0 else "below"

@@ -65,11 +65,12 @@ def _finding(result: Power) -> Finding:
         for curve in curves
     ]
     kinds = {"within": scenario.within, "between": scenario.between}
-    varied = [f"{listed(names)} {kind}" for kind, names in kinds.items() if names]
+    design = [
+        f"{listed(names)} {kind} {scenario.unit_name}s" for kind, names in kinds.items() if names
+    ]
     return Finding(
-        f"Of the sizes tried, power of {apa.bounded(TARGET_POWER)} takes {shortlist(needs)}. "
-        f"A size counts every {scenario.unit_name} in the study"
-        + (f", which varies {listed(varied)} them." if varied else ".")
+        f"Among the sizes tried, power of {apa.bounded(TARGET_POWER)} takes a total sample of "
+        f"{shortlist(needs)}." + f" The design varies {listed(design)}." * bool(design)
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class Uncertain(NamedTuple):
     df: Floats
     p: Floats
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Return each value's figures by name."""
+        return [dict(zip(self._fields, row, strict=True)) for row in np.array(self).T.tolist()]
+
 
 class JointTest(NamedTuple):
     """With infinite `df2`, `F` times `df1` is a chi-square."""
@@ -38,8 +42,8 @@ class JointTest(NamedTuple):
 class Method(Protocol):
     name: ClassVar[str]
 
-    def sums(self, weights: Floats, null: float = 0.0) -> Uncertain:
-        """Estimate each row of `weights` times the coefficients, and test it against `null`."""
+    def sums(self, weights: Floats) -> Uncertain:
+        """Estimate each row of `weights` times the coefficients, and test it against zero."""
 
     def joint(self, weights: Floats) -> JointTest:
         """Test whether all those sums are zero."""
@@ -50,9 +54,9 @@ class Wald:
     name: ClassVar[str] = "wald"
     estimate: Estimate
 
-    def sums(self, weights: Floats, null: float = 0.0) -> Uncertain:
+    def sums(self, weights: Floats) -> Uncertain:
         values, errors = self.estimate.combine(weights)
-        z = (values - null) / np.where(errors > 0, errors, np.nan)
+        z = values / np.where(errors > 0, errors, np.nan)
         p = np.array([math.erfc(abs(value) / math.sqrt(2)) for value in z.tolist()])
         low, high = values - Z_95 * errors, values + Z_95 * errors
         return Uncertain(values, errors, low, high, z, np.full(len(z), np.inf), p)
@@ -61,7 +65,8 @@ class Wald:
         values, errors = self.estimate.combine(weights)
         if not (errors > 0).all():
             return JointTest()
-        chisq = values @ np.linalg.solve(weights @ self.estimate.covariance @ weights.T, values)
+        covariance = weights @ self.estimate.covariance @ weights.T
+        chisq = float(values @ np.linalg.solve(covariance, values))
         return JointTest(chisq / len(values), len(values), math.inf, chisq_p(chisq, len(values)))
 
 
@@ -72,11 +77,11 @@ class Satterthwaite:
     name: ClassVar[str] = "satterthwaite"
     estimate: Estimate
 
-    def sums(self, weights: Floats, null: float = 0.0) -> Uncertain:
+    def sums(self, weights: Floats) -> Uncertain:
         values, errors = self.estimate.combine(weights)
         ways = np.array(self.estimate.covariance_errors)
         doubt = (((weights @ ways) * weights).sum(axis=2) ** 2).sum(axis=0)
-        return t_tests(values, errors, 2 * errors**4 / np.where(doubt > 0, doubt, np.nan), null)
+        return t_tests(values, errors, 2 * errors**4 / np.where(doubt > 0, doubt, np.nan))
 
     def joint(self, weights: Floats) -> JointTest:
         """Fai and Cornelius's F, from the t-tests of independent sums."""
@@ -91,7 +96,7 @@ class Satterthwaite:
         return f_test((parts.statistic**2).mean(), df1, df2)
 
 
-def t_tests(values: Floats, errors: Floats, df: Floats, null: float) -> Uncertain:
+def t_tests(values: Floats, errors: Floats, df: Floats, null: float = 0.0) -> Uncertain:
     from scipy.special import stdtr, stdtrit  # slow to load, and Wald's tests do without
 
     t, half = (values - null) / np.where(errors > 0, errors, np.nan), stdtrit(df, 1 - TAIL) * errors

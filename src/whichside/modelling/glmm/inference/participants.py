@@ -42,12 +42,12 @@ class ByParticipant:
         self.shifts *= np.sqrt(1 - 1 / len(scores))
         self.shares = change.T @ inverse @ information @ inverse @ change
 
-    def sums(self, weights: Floats, null: float = 0.0) -> Uncertain:
+    def sums(self, weights: Floats) -> Uncertain:
         """The estimates stay the model's own, and their limits reach at least to them."""
         centres, errors = self.tested.combine(weights)
         errors = np.maximum(errors, np.linalg.norm(self.shifts @ weights.T, axis=0))
         df = np.array([self._df(np.outer(row, row)) for row in weights])
-        found, values = t_tests(centres, errors, df, null), self.estimate.combine(weights)[0]
+        found, values = t_tests(centres, errors, df), self.estimate.combine(weights)[0]
         reach = np.where(np.isnan(values), centres, values)
         low, high = np.minimum(found.low, reach), np.maximum(found.high, reach)
         return found._replace(estimate=values, low=low, high=high)
@@ -62,11 +62,13 @@ class ByParticipant:
         inflations = np.linalg.eigvalsh(shifts.T @ shifts)
         inflations += max(0.0, 1 - inflations.mean())
         df1 = float(inflations.sum() ** 2 / (inflations**2).sum())
-        return f_test(z @ z / inflations.sum(), df1, df1 * self._df(independent.T @ independent))
+        return f_test(
+            float(z @ z) / inflations.sum(), df1, df1 * self._df(independent.T @ independent)
+        )
 
     def _df(self, metric: Floats) -> float:
         shares = self.shares.reshape(len(self.shares), -1) @ metric.ravel()
-        df = shares.sum() ** 2 / max(shares @ shares, 1e-300) - 1
+        df = shares.sum() ** 2 / max(float(shares @ shares), 1e-300) - 1
         return float(df) if df >= _LEAST_DF else np.nan
 
 

@@ -50,9 +50,7 @@ def term_tests(design: Design, family: Family, method: Method) -> list[TermTest]
     tests = []
     for term, weights in hypotheses(design).items():
         found = method.joint(weights) if len(weights) else JointTest()
-        is_ample = _AMPLE_PARTICIPANTS * len(weights) <= found.df2 / found.df1 < math.inf
-        doubtful = len(weights) and not (found.p < ALPHA or is_ample or family.continuous)
-        reachable = not doubtful or _could_be_significant(design, family, method, weights)
+        reachable = not len(weights) or could_be_significant(design, family, method, weights)
         name, labels = ":".join(node.text for node in term), [node.label for node in term]
         tests.append(TermTest(name, labels, len(weights), *found, reachable))
     return tests
@@ -110,10 +108,15 @@ def _as_lmertest(design: Design, term: Term, sums: Floats, says: Floats) -> Floa
     return np.linalg.solve(contrasts, sums) if square and np.linalg.cond(contrasts) < 1e8 else sums
 
 
-def _could_be_significant(design: Design, family: Family, method: Method, weights: Floats) -> bool:
+def could_be_significant(design: Design, family: Family, method: Method, weights: Floats) -> bool:
     """Test the responses that speak most strongly for the effect: all 1 or all 0, as it has it."""
-    by_participant = isinstance(method, ByParticipant)
-    if not by_participant and design.outcome.trials.sum() > _AMPLE_TRIALS:
+    if family.continuous or (found := method.joint(weights)).p < ALPHA:
+        return True
+    if by_participant := isinstance(method, ByParticipant):
+        is_ample = found.df2 / found.df1 >= _AMPLE_PARTICIPANTS * len(weights)
+    else:
+        is_ample = design.outcome.trials.sum() > _AMPLE_TRIALS
+    if is_ample:
         return True
     design = pooled(replace(design, random=()))
     change = design.standardiser

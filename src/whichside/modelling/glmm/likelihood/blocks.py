@@ -157,8 +157,8 @@ class Curvature:
     def spread(self, normal: Floats) -> Floats:
         """Turn columns of standard normal numbers into draws whose covariance is H's inverse."""
         layout = self.layout
-        inner = normal[: layout.in_blocks].reshape(layout.n_blocks, layout.block_size, -1)
-        inner = (np.linalg.cholesky(self.block_inverses) @ inner).reshape(layout.in_blocks, -1)
+        by_block = normal[: layout.in_blocks].reshape(layout.n_blocks, layout.block_size, -1)
+        inner = (np.linalg.cholesky(self.block_inverses) @ by_block).reshape(layout.in_blocks, -1)
         if not layout.border_size:
             return inner
         border = np.linalg.cholesky(self.schur_inverse) @ normal[layout.in_blocks :]

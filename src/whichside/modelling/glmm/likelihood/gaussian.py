@@ -10,7 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from whichside.errors import ModelError
-from whichside.modelling.glmm.likelihood.estimate import BROKE_DOWN, Estimate, RandomPart
+from whichside.modelling.glmm.likelihood.estimate import (
+    BROKE_DOWN,
+    Estimate,
+    RandomPart,
+    TermEstimate,
+)
 from whichside.modelling.glmm.likelihood.optimise import FLAT, Evaluation, Minimum, minimise
 from whichside.modelling.glmm.specification.columns import Floats, Ints
 from whichside.modelling.glmm.specification.design import Design
@@ -151,7 +156,8 @@ def estimate_gaussian(design: Design, reml: bool) -> Estimate:
     deviance += residual_df * (1 + np.log(2 * np.pi * scale**2 / residual_df))
     deviance -= reml * 2 * np.log(np.abs(change[:, change.any(axis=0)].diagonal())).sum()
     covariance = _covariance(corner, residual_df)
-    errors, terms = [covariance * (2 / residual_df) ** 0.5], ()
+    errors = [covariance * (2 / residual_df) ** 0.5]
+    terms: tuple[TermEstimate, ...] = ()
     if minimum is not None:
         errors += _errors_from_lambda(minimum)
         factor = minimum.at.point.reshape(random.blocks[-1].stop, -1)

@@ -10,7 +10,7 @@ from whichside.defaults import ALPHA, SEED
 from whichside.errors import InputError, ModelError
 from whichside.modelling.classical import CodedResponses, chance_tests, mcnemar_tests
 from whichside.modelling.glmm.default import first_sound
-from whichside.modelling.glmm.fit import fit_design
+from whichside.modelling.glmm.fitting import fit_design
 from whichside.modelling.glmm.inference.terms import hypotheses
 from whichside.modelling.glmm.simulation.scenario import Scenario
 from whichside.modelling.glmm.simulation.simulate import MAX_SIMULATIONS
@@ -116,6 +116,7 @@ def simulate_power(scenario: Scenario, plan: Plan, workers: Workers | None = Non
 def _check(scenario: Scenario, plan: Plan) -> None:
     largest = int(MAX_STUDY_ROWS / np.bincount(scenario.unit).mean())
     rules = {
+        "the model needs a fixed effect to test": bool(scenario.design.names),
         f"give from 1 to {MAX_SIZES} sizes": 1 <= len(plan.sizes) <= MAX_SIZES,
         f"a size is from 5 to {largest:,}, which makes {MAX_STUDY_ROWS:,} rows": all(
             5 <= size <= largest for size in plan.sizes
@@ -178,7 +179,7 @@ class _Simulator:
         if truth.family.continuous:
             trials = trials * rng.binomial(1, kept)
         elif plan.missing_gaze:
-            trials = rng.binomial(trials.astype(np.int64), kept) * 1.0
+            trials = rng.binomial(trials.astype(np.int64), kept).astype(float)
         outcome = truth.family.draw(replace(design.outcome, trials=trials), means, truth.sigma, rng)
         unit = None if design.unit is None else who
         design = replace(design, outcome=outcome, random=analysed, unit=unit)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from whichside.errors import InputError, ModelError
 from whichside.modelling.classical import CodedResponses, code_responses
-from whichside.modelling.glmm.fit import UNIT, MixedFit
+from whichside.modelling.glmm.fit import MixedFit
+from whichside.modelling.glmm.fitting import UNIT
 from whichside.modelling.glmm.simulation.simulate import Truth
 from whichside.modelling.glmm.specification.columns import Columns, Flags, Ints
 from whichside.modelling.glmm.specification.design import Design, RandomTerm, is_within

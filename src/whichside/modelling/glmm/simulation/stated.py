@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.modelling.glmm.default import recipe_for
 from whichside.modelling.glmm.families import Binomial, Gaussian
-from whichside.modelling.glmm.fit import UNIT
+from whichside.modelling.glmm.fitting import UNIT
 from whichside.modelling.glmm.inference.cells import population_rate
 from whichside.modelling.glmm.likelihood.links import Link
+from whichside.modelling.glmm.recipe import recipe_for
 from whichside.modelling.glmm.simulation.scenario import Scenario
 from whichside.modelling.glmm.simulation.simulate import Truth
 from whichside.modelling.glmm.specification.columns import Factor, Floats

@@ -160,7 +160,7 @@ def _read(series: pd.Series) -> Column:
             np.asarray(series.cat.codes, np.intp), tuple(map(spell, series.cat.categories))
         )
     if series.dtype.kind in "iuf":
-        return np.asarray(series, float)
+        return series.to_numpy(float, na_value=np.nan)
     cells = _cells(series)
     words = cells.reordered(_present(cells))
     if words.levels and all(level.lower() in _LOGICAL_CODES for level in words.levels):

@@ -23,6 +23,7 @@ from whichside.modelling.glmm.specification.columns import (
 )
 from whichside.modelling.glmm.specification.expressions import at_means, evaluate, is_straight
 from whichside.modelling.glmm.specification.formula import Bar, Formula, Term
+from whichside.modelling.glmm.specification.gaps import Gap, gaps_of, has_value, no_rows
 from whichside.modelling.glmm.specification.matrix import model_matrix
 from whichside.modelling.glmm.specification.outcome import (
     Outcome,
@@ -31,7 +32,6 @@ from whichside.modelling.glmm.specification.outcome import (
 )
 from whichside.modelling.glmm.specification.rank import orthonormaliser
 from whichside.modelling.glmm.specification.syntax import Node, name_node
-from whichside.wording import listed
 
 CONTRASTS = ("treatment", "sum", "centred")
 MAX_RANDOM_COLUMNS = 30
@@ -50,15 +50,6 @@ class Coding:
     continuous: bool = False
     weights: str | None = None
     unit: str | None = None
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A variable that `rows` rows lack, and the words, if any, that were read as missing."""
-
-    variable: str
-    rows: int
-    words: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +139,12 @@ def build_design(
     grouping = dict.fromkeys([*(node for bar in formula.bars for node in bar.group), *unit])
     groups = {node: _labels(node, columns) for node in grouping}
     present = {formula.response: ~np.isnan(outcome.trials)}
-    present |= {node: _present(value) for node, value in (variables | groups).items()}
+    present |= {node: has_value(value) for node, value in (variables | groups).items()}
     complete = np.all([*present.values(), *([] if within is None else [within])], axis=0)
-    gaps = () if complete.all() else _gaps(present, columns)
+    gaps = () if complete.all() else gaps_of(present, columns)
     rows = np.flatnonzero(complete & (outcome.trials > 0))
     if not len(rows):
-        raise _no_rows(gaps, len(table))
+        raise no_rows(gaps, len(table))
     variables = {node: _take(value, rows) for node, value in variables.items()}
     variables |= _baselines(variables, coding.baseline, formula.response)
     names, terms, x = model_matrix(formula.fixed, variables, coding.contrasts, len(rows))
@@ -203,31 +194,6 @@ def _curved_at_means(
         if not (isinstance(value, Factor) or is_straight(node))
         and not any(isinstance(columns.values(name), Factor) for name in node.columns())
     }
-
-
-def _gaps(present: Mapping[Node, Flags], columns: Columns) -> tuple[Gap, ...]:
-    return tuple(
-        Gap(
-            node.text,
-            int((~has).sum()),
-            [word for name in node.columns() for word in columns.gap_words(name, ~has)],
-        )
-        for node, has in present.items()
-        if not has.all()
-    )
-
-
-def _no_rows(gaps: tuple[Gap, ...], n_rows: int) -> ModelError:
-    if empty := [gap.variable for gap in gaps if gap.rows == n_rows]:
-        return ModelError(
-            f"There is no value in any row of {listed(empty)}. Fill that in, or take it out of "
-            "the formula."
-        )
-    counts = [f"{gap.variable} in {gap.rows:,}" for gap in gaps]
-    return ModelError(
-        "No row has a response, and a value in every column that the formula names."
-        + (f" Of {n_rows:,} rows, values are missing for {listed(counts)}." if gaps else "")
-    )
 
 
 def _baselines(
@@ -290,12 +256,6 @@ def _labels(node: Node, columns: Columns) -> Factor:
     if len(node.args) == 1 and node.args[0].kind == "name" and not node.options:
         return _labels(node.args[0], columns)
     return as_factor(evaluate(node, columns))
-
-
-def _present(value: Column) -> Flags:
-    if isinstance(value, Factor):
-        return value.codes >= 0
-    return np.logical_not(np.isnan(np.atleast_2d(value)).any(axis=0))
 
 
 def _take(value: Column, rows: Ints) -> Column:
