@@ -59,7 +59,7 @@ def fit_default(
     if name != (first := next(iter(recipe.random))):
         fit = replace(fit, notes=[_simplified(recipe, first, name)])
     if others or fit.origin == "paper" or (compared and len(recipe.conditions) == 2):
-        fit = _with_comparison(fit, recipe, name, others or {})
+        fit = _with_comparison(fit, recipe, name, others or {}, compared)
     return replace(fit, chance=chance, table=recipe.table, notice=notice_of(table))
 
 
@@ -111,7 +111,7 @@ def _simplified(recipe: Recipe, first: str, name: str) -> str:
 
 
 def _with_comparison(
-    fit: MixedFit, recipe: Recipe, name: str, others: Mapping[str, str]
+    fit: MixedFit, recipe: Recipe, name: str, others: Mapping[str, str], in_full: bool
 ) -> MixedFit:
     def fitted(formulas: Mapping[str, str]) -> dict[str, MixedFit]:
         return fit_formulas(
@@ -120,6 +120,7 @@ def _with_comparison(
 
     task = recipe.conditions[0] if recipe.as_in_paper else "task"
     published = {model: text.replace("task", task) for model, text in FORMULAS.items()}
+    published = {model: text for model, text in published.items() if in_full or model != "maximal"}
     own = {name: fit.formula}
     if name == "parsimonious":
         own = published
