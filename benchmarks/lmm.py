@@ -1,6 +1,6 @@
 """Agreement with lmerTest, and speed beside it. Needs R with lmerTest and jsonlite.
 
-    python benchmarks/lmm.py [references] [random] [peers] [--keep FOLDER]
+    python benchmarks/lmm.py [references] [random] [speed] [peers] [--keep FOLDER]
 
 `peers` needs PEER_PYTHON to name a Python that has pandas, mixedlm and glmm.
 """
@@ -18,6 +18,8 @@ from measure import SHARED, print_table, run
 
 REFERENCES = SHARED / "stats" / "reference" / "lmer"
 TOLERANCES = {"logLik": 1e-5, "Estimates": 1e-3, "SEs": 5e-4, "df": 1e-3, "F": 1e-3, "F's df": 0.02}
+# Here lmerTest's tests of main effects depend on the baseline, and ours average over the levels.
+OTHER_HYPOTHESES = ("~ h + f:h", "~ h * f - 1")
 PEER = """
 import sys, time, numpy as np, pandas as pd, glmm, mixedlm
 data, formula = pd.read_csv(sys.argv[1]), sys.argv[2]
@@ -39,6 +41,8 @@ def gaps(fit, reference: dict) -> dict[str, float]:
     fixed = list(zip(fit.fixed, reference["fixed"], strict=True))
     dfs = [row["df"] for _, row in fixed] if "REML" in reference else reference["df"]
     tests = list(zip(fit.type3, reference["type3"], strict=True))
+    if any(terms in fit.formula for terms in OTHER_HYPOTHESES):
+        tests = tests[-1:]
     return {
         "logLik": abs(fit.logLik - reference["logLik"]),
         "Estimates": max(abs(ours.estimate - row["estimate"]) / row["se"] for ours, row in fixed),
@@ -84,8 +88,7 @@ def references(folder: Path) -> None:
 
 def random(folder: Path) -> None:
     cases = [random_linear_case(seed) for seed in range(N_RANDOM)]
-    tight, peers = (lme4(cases, mode, folder) for mode in ("tight", "default"))
-    fits, times = zip(*map(timed_fit, cases), strict=True)
+    tight, fits = lme4(cases, "tight", folder), [case.fit() for case in cases]
     counts, doubts = Counter(), []
     for case, fit, reference in zip(cases, fits, tight, strict=True):
         counts["Converged"] += fit.converged
@@ -106,7 +109,12 @@ def random(folder: Path) -> None:
         for (case, fit, first), second in zip(doubts, again, strict=True)
     ]
     print_table(["Design", "logLik less lmer's", "Misses", "After a restart from ours"], rows)
-    ratios = sorted(peer["cpu_seconds"] / ours for peer, ours in zip(peers, times, strict=True))
+
+
+def speed(folder: Path) -> None:
+    cases = [random_linear_case(seed) for seed in range(N_RANDOM)]
+    timed = zip(lme4(cases, "default", folder), map(timed_fit, cases), strict=True)
+    ratios = sorted(peer["cpu_seconds"] / ours for peer, (_, ours) in timed)
     figures = (ratios[0], ratios[len(ratios) // 10], statistics.median(ratios), ratios[-1])
     header = ["Times less CPU: lowest", "10th centile", "Median", "Highest"]
     print_table(header, [[f"{figure:.1f}" for figure in figures]])
@@ -121,4 +129,4 @@ def peers(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(references, random, peers)
+    main(references, random, speed, peers)

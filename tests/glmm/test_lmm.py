@@ -141,3 +141,13 @@ def test_a_response_that_groups_give_exactly_is_not_called_converged():
     fit = fit_lmm("I(site^2) ~ x + (1 | g)", DATA)
     assert not fit.converged
     assert np.isnan(fit.fixed[1].p)
+
+
+def test_excluded_trials_and_the_onsets_of_unscored_looks_are_left_out(lmm):
+    data = repeated(people=6, trials=2).assign(onset_ms=lambda d: d["ms"])
+    data["reason"] = data["participant"].map({"P0": "excluded", "P1": "returned to centre"})
+    data["on_target"] = data["on_target"].where(data["reason"].isna())
+    used = [
+        lmm("--outcome", name, "--json", data=data).json["n_obs"] for name in ("ms", "onset_ms")
+    ]
+    assert used == [5 * 8, 4 * 8]

@@ -79,9 +79,12 @@ class Request:
                     "formula, or name the column to analyse with --outcome."
                 )
             response = name_node(outcome) if columns.has(outcome) else parse(outcome)
+        table = _analysed_rows(table, response.columns(), is_default=not formula)
         if family is None:
             family = (
-                "binomial" if model.get("weights") or is_binary(response, columns) else "gaussian"
+                "binomial"
+                if model.get("weights") or is_binary(response, Columns(table))
+                else "gaussian"
             )
         coding = Coding(
             model.get("contrasts") or ("treatment" if formula else "centred"),
@@ -134,6 +137,17 @@ class Request:
         if bootstrap is None:
             return fit
         return replace(fit, bootstrap=resample(fit, bootstrap, seed, workers))
+
+
+def _analysed_rows(table: pd.DataFrame, outcomes: list[str], is_default: bool) -> pd.DataFrame:
+    """A study's responses keep a lab's own values in excluded trials, and a return's onset."""
+    if outcomes == ["on_target"] or not {"reason", "on_target"} <= set(table.columns):
+        return table
+    from whichside.scoring.join import EXCLUDED
+
+    if is_default and outcomes == ["onset_ms"]:
+        return table[Columns(table).labels("on_target").codes >= 0]
+    return table[table["reason"] != EXCLUDED]
 
 
 def _check(formula: object, data: object, model: Model) -> None:

@@ -73,7 +73,7 @@ def hypotheses(design: Design) -> dict[Term, Floats]:
         if higher:
             loud = np.hstack([says[other] for other in higher])
             own = _silent_on([loud @ (_silent_on([says[term]], own) @ loud).T], own)
-        found[term] = _as_lmertest(design, term, own, says[term]) @ to_coefficients
+        found[term] = _as_lmertest(design, term, own, says[term], to_coefficients) @ to_coefficients
     return found
 
 
@@ -89,23 +89,29 @@ def _silent_on(blocks: list[Floats], sums: Floats) -> Floats:
     return axes[:, (lengths > _ZERO).sum() :].T @ sums
 
 
-def _as_lmertest(design: Design, term: Term, sums: Floats, says: Floats) -> Floats:
+def _as_lmertest(
+    design: Design, term: Term, sums: Floats, says: Floats, to_coefficients: Floats
+) -> Floats:
     """An F test's second df depend a little on the basis, so take the one that lmerTest takes.
 
     That sets each level against the first or, in a model of one term, against those before it.
     """
+    change = design.standardiser
+    kept = change.any(axis=0)
+    if len(design.formula.fixed.terms) == 1:
+        return np.diag(np.abs(change[:, kept].diagonal()))[len(change) - len(sums) :]
     places = [
         [False] + [True] * (len(design.factors[node].levels) - 1)
         if node in design.factors
         else [True] * len(np.atleast_2d(np.asarray(design.variables[node])))
         for node in reversed(term)
     ]
-    contrasts = (sums @ says)[:, [all(place) for place in product(*places)]]
-    if len(design.formula.fixed.terms) == 1:
-        scales = np.abs(design.standardiser[:, design.standardiser.any(axis=0)].diagonal())
-        return np.diag(scales)[len(scales) - len(sums) :]
-    square = contrasts.shape[0] == contrasts.shape[1] > 0
-    return np.linalg.solve(contrasts, sums) if square and np.linalg.cond(contrasts) < 1e8 else sums
+    later_levels = says[:, [all(place) for place in product(*places)]]
+    own_columns = to_coefficients[:, kept & [other == term for other in design.column_terms]]
+    for basis in (sums @ later_levels, sums @ own_columns):
+        if basis.shape[0] == basis.shape[1] > 0 and np.linalg.cond(basis) < 1 / _ZERO:
+            return np.linalg.solve(basis, sums)
+    return sums
 
 
 def could_be_significant(design: Design, family: Family, method: Method, weights: Floats) -> bool:
