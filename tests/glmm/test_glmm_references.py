@@ -94,7 +94,7 @@ def test_every_number_matches_lmertest(shared, whichside, name, ml):
     for table in ("fixed", "type3", "means", "pairwise"):
         for ours, theirs in zip(result[table], reference[table], strict=True):
             for key, value in theirs.items():
-                is_number = isinstance(value, float)
+                is_number = isinstance(value, int | float)
                 assert ours[key] == (
                     pytest.approx(value, rel=5e-4, abs=1e-5) if is_number else value
                 )
