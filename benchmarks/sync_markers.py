@@ -75,7 +75,7 @@ def nothing(folder):
     claims = {"beep or flash": 0, "given sound": 0}
     search = given(chime(), folder)
     for seed in range(100):
-        rng, path = np.random.default_rng([seed, 1]), folder / f"none.{('mp4', 'mkv')[seed % 2]}"
+        rng, path = np.random.default_rng([seed, 2]), folder / f"none.{('mp4', 'mkv')[seed % 2]}"
         write_recording(path, room(rng, 60), lit(rng, 60, [], fps=15), fps=15)
         claims["beep or flash"] += bool(find_marks(path, Search()).marks)
         claims["given sound"] += bool(find_marks(path, search).marks)

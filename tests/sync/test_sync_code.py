@@ -87,6 +87,14 @@ def test_one_offset_serves_a_recording_and_no_window_runs_into_the_next(code):
     assert_on_time(right)
 
 
+def test_a_jspsych_log_is_in_milliseconds_and_only_its_tasks_are_trials(code):
+    rows = [{"time_elapsed": 900}, {"time_elapsed": 6000, "offset_ms": -2000, **WHO}]
+    rows = [row | {"trial_type": "image", "trial_index": at} for at, row in enumerate(rows)]
+    run, (row,) = code(rows, "--column", "time_elapsed=start_ms")
+    assert_on_time(row)
+    assert "ENDED" in run.stderr
+
+
 def test_psychopys_camera_gives_the_offset(code):
     row = {"cam.clip": "C:\\data\\P01.mp4", "cam.started": 120.25, "cue.started": 124.25}
     assert_on_time(code([row | WHO | {"expName": "x"}], "--column", "cue.started=start_ms")[1][0])

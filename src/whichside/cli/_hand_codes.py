@@ -39,11 +39,12 @@ Tier = Annotated[
 Labels = Annotated[
     list[str] | None,
     typer.Option(
-        "--label", metavar="OLD=NEW", help="What a label in the hand codes means. Repeatable."
+        "--label", metavar="OLD=NEW", help="What a label means, or OLD=ignore. Repeatable."
     ),
 ]
 Fps = Annotated[
-    float | None, typer.Option(metavar="N", help="The frame rate of a .vcx that has none.")
+    float | None,
+    typer.Option(metavar="N", help="The video's true frame rate, for Peyecoder's files."),
 ]
 
 

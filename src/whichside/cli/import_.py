@@ -34,18 +34,26 @@ def command(
     ] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Turn Lookit or jsPsych downloads into videos and a trials table.
+    """Turn Lookit, jsPsych or JATOS downloads into videos and a trials table.
 
     For Lookit give the videos and the responses; consent clips, previews and withdrawn sessions
-    are skipped. For jsPsych give JSON or CSV data with embedded video. A rerun adds what is new
+    are skipped. For jsPsych and JATOS give the data with embedded video. A rerun adds what is new
     and keeps your edits to trials.csv.
     """
-    from whichside.formats.importing import SKIPPED_FILE, ImportOptions, import_recordings
+    from whichside.formats.importing import SKIPPED_FILE, import_recordings
     from whichside.report.importing import import_section
 
-    options = ImportOptions(column or (), design, event, delay_ms)
     with progress_bar("Copying") as progress:
-        imported = import_recordings(sources, out, options, progress, overwrite=overwrite)
+        imported = import_recordings(
+            sources,
+            out,
+            design=design,
+            columns=column,
+            event=event,
+            delay_ms=delay_ms,
+            overwrite=overwrite,
+            progress=progress,
+        )
     show(import_section(imported))
     note(f"\nWrote {imported.trials_file}, and the files left out to {out / SKIPPED_FILE}.")
     next_step("code", imported.videos, "--study", out / "study", "--trials", imported.trials_file)

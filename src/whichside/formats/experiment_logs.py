@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import PurePath
 
@@ -50,28 +51,38 @@ def recordings(cells: Cells, written: Cells) -> Cells:
 
     `cells` are renamed already. A session's one recording is named once, or after the participant.
     """
-    columns, size = dict(cells.columns), len(cells.rows)
+    cells = replace(cells, columns=dict(cells.columns))
+    columns = cells.columns
     cameras = [name for name in columns if name.endswith(".clip") and "clip" not in columns]
     if cameras:
-        columns = {name: texts for name, texts in columns.items() if name not in cameras}
         columns["clip"] = _uploaded_names(united(cells, cameras), written)
-    timed = [columns[name] for name in ("start_ms", "marker_ms") if name in columns]
+    for name in cameras:
+        del columns[name]
     named = set(filterfalse(_is_blank, columns.get("clip", columns.get("participant", ()))))
-    if is_session := bool(timed) and len(named) == 1:
-        columns["clip"] = list(named) * size
+    if is_session := "start_ms" in columns and len(named) == 1:
+        columns["clip"] = list(named) * len(cells.rows)
     if "clip" not in columns:
         return cells
     starts = [start for name in cameras if (start := f"{name[:-5]}.started") in columns]
     if starts and "start_ms" in columns and not {"offset_ms", "marker_ms"} & columns.keys():
-        began = Cells(cells.source, cells.rows, {starts[0]: united(cells, starts)})
+        began = replace(cells, columns={starts[0]: united(cells, starts)})
         columns["offset_ms"] = _camera_offsets(columns, in_milliseconds(began, starts[0]))
-    rows = zip(columns["clip"], *timed, strict=True)
-    kept = [
-        at
-        for at, (clip, *times) in enumerate(rows)
-        if not _is_blank(clip) and not (is_session and all(map(_is_blank, times)))
+    if is_session:
+        return _timed_rows(cells)
+    return cells.only([at for at, clip in enumerate(columns["clip"]) if not _is_blank(clip)])
+
+
+def _timed_rows(cells: Cells) -> Cells:
+    """Keep trials and markers. Where the log names tasks, a row without one is no trial."""
+    blank = [""] * len(cells.rows)
+    starts, markers = cells.columns["start_ms"], cells.columns.get("marker_ms", blank)
+    tasks, known = cells.columns.get("task", starts), cells.columns.get("known_side", blank)
+    starts = [
+        start if not _is_blank(start) and (task or not _is_blank(side)) else ""
+        for start, task, side in zip(starts, tasks, known, strict=True)
     ]
-    return Cells(cells.source, cells.rows, columns).only(kept)
+    kept = [at for at, start in enumerate(starts) if start or not _is_blank(markers[at])]
+    return replace(cells, columns=cells.columns | {"start_ms": starts}).only(kept)
 
 
 def _camera_offsets(columns: dict[str, list[str]], began_ms: list[str]) -> list[str]:

@@ -6,10 +6,11 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from whichside.errors import InputError
-from whichside.formats import experiment_logs, trial_times
+from whichside.formats import experiment_logs, slips
+from whichside.tables import times
 from whichside.tables.cells import Cells, read_cells
 from whichside.tables.fields import Fields
-from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings
+from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings, Rename
 from whichside.tables.sheets import table_files
 from whichside.tables.spellings import name_key
 from whichside.tables.wide import tasks_in_header, unpivot
@@ -59,6 +60,11 @@ def read_trials(
     Only `clip` is needed here, since coding needs no more. The merge asks for the rest.
     """
     mappings = mappings or Mappings()
+    if notes is not None and any(map(_counts_from_end, mappings.renames("trials"))):
+        notes.append(
+            "jsPsych's time_elapsed is when its row ENDED. It is right as a start only if the cue "
+            "or marker comes as that row ends."
+        )
     trials = [
         trial
         for file in table_files([path])
@@ -94,10 +100,14 @@ def trials_in(
     problems += [
         f"{t.place}: clip is empty" for t in trials if not (t.clip or (t.participant and t.task))
     ]
-    problems += trial_times.faults(trials, fields.notes)
+    problems += slips.faults(trials, fields.notes)
     if problems:
         raise InputError.listing(f"{cells.source} cannot be read as trials:", problems)
     return trials
+
+
+def _counts_from_end(rename: Rename) -> bool:
+    return rename.theirs == "time_elapsed" and rename.ours in ("start_ms", "marker_ms")
 
 
 def _is_analysed(stated: bool | None, target_side: str | None, known_side: str | None) -> bool:
@@ -109,7 +119,7 @@ def _long_table(path: Path, mappings: Mappings) -> Cells:
     written = read_cells(path, optional=mappings.names_to_find("trials"))
     cells = mappings.rename(written, "trials")
     if is_log := experiment_logs.is_log(written):
-        cells = experiment_logs.recordings(trial_times.in_ms(cells), written)
+        cells = experiment_logs.recordings(times.in_ms(cells), written)
     if "task" not in cells.columns and len(tasks := tasks_in_header(cells.columns)) > 1:
         long = unpivot(
             cells,
@@ -119,17 +129,17 @@ def _long_table(path: Path, mappings: Mappings) -> Cells:
         )
         cells = long or cells
     if not is_log:
-        cells = trial_times.in_ms(cells)
+        cells = times.in_ms(cells)
     _check_mapped_columns(written, cells, mappings)
     if "clip" not in cells.columns:
         raise written.lacks(["clip"], "Name the column of file names with --column YOURS=clip.")
     _check_misspelt_columns(cells, mappings)
-    return trial_times.without_marker_rows(cells)
+    return times.without_marker_rows(cells)
 
 
 def _check_mapped_columns(written: Cells, cells: Cells, mappings: Mappings) -> None:
     for rename in mappings.renames("trials"):
-        ours = trial_times.IN_SECONDS.get(rename.ours, rename.ours)
+        ours = times.IN_SECONDS.get(rename.ours, rename.ours)
         if ours in _ALSO_CALLED and ours not in cells.columns:
             advice = f"It is named in {rename}; --column {rename.theirs}= drops that."
             raise written.lacks([rename.theirs], advice)

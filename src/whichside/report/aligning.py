@@ -82,14 +82,15 @@ def _draw_whole(axes: "Axes", alignment: Alignment, matched_ms: set[float]) -> N
     axes.plot([ms / 1000 for ms in times_ms], values, color=style.GREY, linewidth=0.7)
     others_ms = [mark.time_ms for mark in evidence.marks if mark.time_ms not in matched_ms]
     trials_ms = [clock.recording_ms(ms) for ms in alignment.starts_ms] if clock.pairs else []
-    for label, at_ms, height, look in (
-        ("Marker", sorted(matched_ms), 0.95, {"marker": "v", "color": style.BLUE}),
-        ("Not matched", others_ms, 0.95, {"marker": "X", "color": style.VERMILION}),
-        ("Trial starts", trials_ms, 0.04, {"marker": "|", "color": style.GREEN}),
+    for label, at_ms, height, marker, color in (
+        ("Marker", sorted(matched_ms), 0.95, "v", style.BLUE),
+        ("Not matched", others_ms, 0.95, "X", style.VERMILION),
+        ("Trial starts", trials_ms, 0.04, "|", style.GREEN),
     ):
         if at_ms:
             points = [ms / 1000 for ms in at_ms], [height] * len(at_ms)
-            axes.scatter(*points, label=label, transform=axes.get_xaxis_transform(), **look)
+            edge = axes.get_xaxis_transform()
+            axes.plot(*points, marker, color=color, label=label, transform=edge, scaley=False)
     axes.set(xlabel="Time in the recording (s)", ylabel=_MEASURES[evidence.signal][0])
     axes.margins(y=0.2)
     if evidence.marks:

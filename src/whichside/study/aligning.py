@@ -2,20 +2,20 @@
 
 import hashlib
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.gaze.codes import Window
+from whichside.gaze.folders import size_in
 from whichside.parallel import Failure, Workers, isolated_map
 from whichside.study.store import Study, footage
 from whichside.study.store.trials import Planned, planned_trials
-from whichside.study.videos import size_in, video_paths
+from whichside.study.videos import video_paths
 from whichside.sync.clock import Alignment, fit_clock
 from whichside.sync.evidence import Evidence, Search
-from whichside.sync.windows import Unplaced, place_windows
+from whichside.sync.windows import Recording, Unplaced, place_windows, recordings
 
 _UNSEARCHED = Evidence("beep", fault="the video is missing, or `code` has not searched it yet")
 _log = logging.getLogger(__name__)
@@ -27,11 +27,10 @@ def resolve_windows(
     """Return each trial's window. `contents` are their videos', and no video is read here."""
     windows: list[Window | Unplaced] = [Window(t.start_ms, t.end_ms) for t in trials]
     _, length_ms = Window().span_ms(study.settings.coding)
-    found, is_named = _stored(study), _names_marker(study, trials)
-    for group in _recordings(trials):
-        own, clock = [trials[at] for at in group], None
-        if logged_ms := _logged_ms(own, is_named):
-            clock = fit_clock(logged_ms, found.get(contents[group[0]] or "", _UNSEARCHED))
+    found = _stored(study)
+    for group, logged_ms in _recordings(study, trials):
+        own, evidence = [trials[at] for at in group], found.get(contents[group[0]], _UNSEARCHED)
+        clock = fit_clock(logged_ms, evidence) if logged_ms else None
         if clock or len(own) > 1 or own[0].offset_ms or own[0].trial_end_ms:
             for at, window in zip(group, place_windows(own, clock, length_ms), strict=True):
                 windows[at] = window
@@ -87,18 +86,14 @@ def find_markers(study: Study, workers: Workers) -> bool:
 def alignments(study: Study) -> list[Alignment]:
     """Return the evidence for each recording that has a marker in the trials."""
     trials = planned_trials(study)
-    is_named, marked = _names_marker(study, trials), []
-    for group in _recordings(trials):
-        if logged_ms := _logged_ms(own := [trials[at] for at in group], is_named):
-            marked.append((own, logged_ms))
-    if not marked:
+    if not (marked := [each for each in _recordings(study, trials) if each.markers_ms]):
         return []
     clips, files, found = footage.linked_clips(study), footage.stored_files(study), _stored(study)
     results = []
-    for own, logged_ms in marked:
-        file = files.get(clip := clips.get(own[0].id, own[0].clip))
-        evidence = found.get((file and file.content) or "", _UNSEARCHED)
-        starts_ms = tuple(trial.start_ms or 0.0 for trial in own)
+    for group, logged_ms in marked:
+        file = files.get(clip := clips.get(trials[group[0]].id, ""))
+        evidence = found.get(file.content if file else None, _UNSEARCHED)
+        starts_ms = tuple(trials[at].start_ms or 0.0 for at in group)
         results.append(Alignment(clip, logged_ms, starts_ms, evidence))
     return sorted(results, key=lambda each: each.clip)
 
@@ -109,24 +104,11 @@ def _search(job: tuple[Path, Search, str]) -> Evidence:
     return find_marks(*job[:2])
 
 
-def _stored(study: Study) -> dict[str, Evidence]:
+def _stored(study: Study) -> dict[str | None, Evidence]:
     stored = footage.stored_markers(study, study.settings.sync.key)
     return {content: Evidence.from_lists(found) for content, found in stored.items()}
 
 
-def _recordings(trials: Sequence[Planned]) -> list[list[int]]:
-    groups = defaultdict(list)
-    for at, trial in enumerate(trials):
-        if trial.clip and trial.origin != "service":
-            groups[trial.clip].append(at)
-    return list(groups.values())
-
-
-def _names_marker(study: Study, trials: Sequence[Planned]) -> bool:
-    """A lab that names a marker, and logs no time for it, counts its times from the marker."""
-    return study.settings.sync.signal != "auto" and all(t.marker_ms is None for t in trials)
-
-
-def _logged_ms(trials: Sequence[Planned], is_named: bool) -> tuple[float, ...]:
-    logged_ms = {trial.marker_ms for trial in trials if trial.marker_ms is not None}
-    return (0.0,) if is_named else tuple(sorted(logged_ms))
+def _recordings(study: Study, trials: Sequence[Planned]) -> Iterator[Recording]:
+    clips = ["" if trial.origin == "service" else trial.clip for trial in trials]
+    return recordings(trials, clips, names_marker=study.settings.sync.signal != "auto")

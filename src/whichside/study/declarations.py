@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from whichside.errors import InputError
-from whichside.formats.pattern import Pattern
 from whichside.formats.trial_tables import read_trials
 from whichside.study.exclusions import follow_renamings
 from whichside.study.linking import link_trials, replace_plan
@@ -24,6 +23,7 @@ from whichside.tables.mapping import (
     as_typed,
     value_key,
 )
+from whichside.tables.pattern import Pattern
 from whichside.tables.spellings import name_key
 from whichside.tables.writing import write_table
 

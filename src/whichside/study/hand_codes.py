@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Unpack
 
 from whichside.formats.hand_codes import Conventions, HandCodes, TrialWindow, collect
 from whichside.formats.hand_codes.peyecoder import OWN_FOLDER
@@ -28,7 +28,7 @@ def import_codes(
     codes: Path | str,
     study: StudyOrFolder,
     *,
-    left: Literal["picture", "screen"] | None = None,
+    left: str | None = None,
     coder: str | None = None,
     tier: str | None = None,
     labels: Option = None,

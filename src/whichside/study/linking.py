@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 from whichside.formats.clip_names import locate_clips
-from whichside.formats.pattern import fields_from_names
 from whichside.formats.trial_tables import Trial, trials_in
 from whichside.scoring.trial_look import FILE_MISSING
 from whichside.study.aligning import resolve_windows
@@ -12,6 +11,7 @@ from whichside.study.store.footage import File, Link, Segment
 from whichside.study.store.trials import Planned, planned_trials, replace_trials
 from whichside.study.store.withdrawn import Withdrawn, delete_footage
 from whichside.sync.windows import Unplaced
+from whichside.tables.pattern import fields_from_names
 
 STAND_IN = "absent: "  # opens the content of a segment whose video the study has never seen
 

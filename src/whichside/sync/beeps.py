@@ -171,9 +171,11 @@ def _beep(samples: Samples, rough_hz: float, n_frames: int) -> Beep | None:
     if not (shape := _shape(band, on, off, pitch_hz)).meets(MASKED):
         return None
     share, harmonics = _company(samples[on * STEP : off * STEP], samples[: on * STEP], pitch_hz)
-    stands_out = share >= 0.8 or (length_ms >= SYLLABLE_MS and share * length_ms >= 15)
+    is_alone = share >= 0.8
+    stands_out = is_alone or (length_ms >= SYLLABLE_MS and share * length_ms >= 35)
+    most_harmonics = 0.1 if pitch_hz < LOW_HZ else 0.5 if is_alone else 0.3
     is_even = any(pitch_hz >= hz and length_ms >= ms and shape.meets(s) for hz, ms, s in LIMITS)
-    is_clear = is_even and stands_out and harmonics < (1 / 2 if pitch_hz >= LOW_HZ else 1 / 8)
+    is_clear = is_even and stands_out and harmonics < most_harmonics
     beep = Beep(on * STEP, pitch_hz, length_ms, abs(tone), is_clear)
     return beep if harmonics < 2 / 3 else None
 

@@ -71,10 +71,7 @@ def fit_clock(logged_ms: Sequence[float], evidence: Evidence) -> Clock:
         return Clock((), NOT_FOUND, f"no marker can be found, as {evidence.fault}")
     if not found:
         return Clock((), NOT_FOUND, f"no clear {signal} was found in the recording")
-    if len(logged) == 1:
-        best = [((logged[0], time_ms),) for time_ms in found]
-    else:
-        best = _best_matches(logged, found)
+    best = _best_matches(logged, found)
     if len(best) == 1:
         return Clock(best[0])
     seconds = ", ".join(f"{time_ms / 1000:.2f}" for time_ms in found[:6])
@@ -86,6 +83,8 @@ def fit_clock(logged_ms: Sequence[float], evidence: Evidence) -> Clock:
 
 def _best_matches(logged: list[float], found: list[float]) -> list[Pairs]:
     """Return the different ways to pair the most markers: at least two, and at least half."""
+    if len(logged) == 1:
+        return [((logged[0], time_ms),) for time_ms in found]
     matches = set(_matches(logged, found))
     most = max(map(len, matches), default=0)
     best = {

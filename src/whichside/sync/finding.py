@@ -63,7 +63,8 @@ def _listen(path: Path, origin_ms: float, search: Search) -> Evidence:
 
 def _beeps(audio: Audio, like: beeps.Beep | None = None) -> Evidence:
     """`like` is the beep of a sound file, where nothing else will do."""
-    close_ups, loudness_db = {}, []
+    close_ups: dict[beeps.Beep, Samples] = {}
+    loudness_db = []
     for block in audio.blocks(30 * RATE_HZ // beeps.HOP * beeps.HOP, beeps.BEFORE, beeps.AFTER):
         close_ups |= {beep: _level_db(block, beep) for beep in beeps.beeps_in(block)}
         own = block.samples[block.own.start : block.own.stop]

@@ -34,7 +34,9 @@ def thumbnails(frames: Iterable[Frame]) -> tuple[Floats, Floats]:
     for frame in frames:
         luma = frame.picture.planes[0]
         step = max(1, luma.shape[0] // 120)
-        small = cv2.resize(np.float32(luma[::step, ::step]), GRID, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(
+            luma[::step, ::step].astype(np.float32), GRID, interpolation=cv2.INTER_AREA
+        )
         times_ms.append(frame.time_ms)
         cells.append(small.ravel())
     return np.array(times_ms), np.array(cells, float).reshape(-1, GRID[0] * GRID[1])

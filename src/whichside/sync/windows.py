@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from whichside.gaze.codes import Window
@@ -21,6 +22,8 @@ class Timing(Protocol):
     @property
     def offset_ms(self) -> float | None: ...
     @property
+    def marker_ms(self) -> float | None: ...
+    @property
     def trial_end_ms(self) -> float | None: ...
 
 
@@ -29,6 +32,30 @@ class Unplaced(NamedTuple):
 
     cause: str
     reason: str
+
+
+class Recording(NamedTuple):
+    """The positions of one recording's trials among all, and when its markers were logged."""
+
+    trials: list[int]
+    markers_ms: tuple[float, ...]
+
+
+def recordings(
+    trials: Sequence[Timing], clips: Sequence[str], *, names_marker: bool
+) -> Iterator[Recording]:
+    """Group trials by clip. A lab that names a marker and logs none counts its times from it."""
+    groups = defaultdict(list)
+    for at, clip in enumerate(clips):
+        if clip:
+            groups[clip].append(at)
+    is_logged = any(trial.marker_ms is not None for trial in trials)
+    for group in groups.values():
+        if is_logged:
+            logged_ms = {ms for at in group if (ms := trials[at].marker_ms) is not None}
+            yield Recording(group, tuple(sorted(logged_ms)))
+        else:
+            yield Recording(group, (0.0,) if names_marker else ())
 
 
 def place_windows(

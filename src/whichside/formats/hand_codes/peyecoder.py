@@ -121,7 +121,7 @@ def _event_spans(
     events: Sequence[Mapping[str, Any]], meanings: Mapping[str, str], fps: float
 ) -> dict[str, list[Span]]:
     """A response holds until its trial's next event. The last one only ends the trial."""
-    changes = defaultdict(list)
+    changes: dict[str, list[tuple[float, bool, str]]] = defaultdict(list)
     for event in events:
         if clock := event.get("Timecode"):
             seconds = (int(clock["Hour"]) * 60 + int(clock["Minute"])) * 60 + int(clock["Second"])

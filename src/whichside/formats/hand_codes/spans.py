@@ -67,9 +67,9 @@ class Record:
 
     def _around(self, question: Question) -> Iterable[Span]:
         """Yield spans from the window's start, with enough either side to tell a move under way."""
-        from_ms = question.start_ms - LONGEST_TRANSIT_MS
-        to_ms = question.end_ms + 2 * LONGEST_TRANSIT_MS
+        zero_ms = question.start_ms
+        from_ms, to_ms = zero_ms - LONGEST_TRANSIT_MS, question.end_ms + 2 * LONGEST_TRANSIT_MS
         near = self.spans[bisect_right(self._reach, from_ms) : bisect_left(self._starts, to_ms)]
         for start_ms, end_ms, label in near:
-            bounds = max(start_ms, from_ms), min(end_ms, to_ms)
-            yield Span(*(round(ms - question.start_ms, 1) for ms in bounds), label)
+            start_ms, end_ms = max(start_ms, from_ms) - zero_ms, min(end_ms, to_ms) - zero_ms
+            yield Span(round(start_ms, 1), round(end_ms, 1), label)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,13 +12,15 @@ from whichside import files
 from whichside.errors import InputError
 from whichside.formats.importing.download import Download, source_members
 from whichside.formats.importing.ledger import TRIALS_FILE, Ledger
-from whichside.formats.importing.lookit import lookit_sessions, parse_name
+from whichside.formats.importing.lookit import lookit_sessions
+from whichside.formats.importing.lookit_names import parse_name
 from whichside.formats.importing.sessions import Session, Skipped, safe_name
 from whichside.formats.importing.trial_rows import ImportOptions, Row, RowMaker
 from whichside.formats.members import Member, folder_members
+from whichside.tables.mapping import as_typed
 from whichside.tables.writing import columns_of, write_table
 
-__all__ = ["ImportOptions", "Imported", "import_recordings"]
+__all__ = ["Imported", "import_recordings"]
 
 VIDEOS_FOLDER = "videos"
 SKIPPED_FILE = "skipped.csv"
@@ -39,18 +41,24 @@ class Imported:
 
 
 def import_recordings(
-    sources: Sequence[Path],
-    out: Path,
-    options: ImportOptions | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    sources: Path | str | Sequence[Path | str],
+    out: Path | str,
     *,
+    design: Path | str | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    event: str | None = None,
+    delay_ms: float = 0.0,
     overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Imported:
-    """Write `out`/videos and `out`/trials.csv, adding to what earlier imports left there.
+    """Turn Lookit, jsPsych or JATOS downloads into `out`/videos and `out`/trials.csv.
 
-    Sources are only read. Nothing in `out` changes until all of their data have been understood.
+    The arguments are the options of `whichside import`. Sources are only read, and nothing in `out`
+    changes until all of their data have been understood. What earlier imports left there stays.
     """
-    options, out = options or ImportOptions(), Path(out)
+    paths = [Path(sources)] if isinstance(sources, Path | str) else list(map(Path, sources))
+    options = ImportOptions(as_typed(columns), Path(design) if design else None, event, delay_ms)
+    out = Path(out)
     result = Imported(out / VIDEOS_FOLDER, out / TRIALS_FILE)
     maker, ledger = RowMaker(options), Ledger(out)
     _claim_earlier_import(ledger, result)
@@ -58,7 +66,7 @@ def import_recordings(
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix=".import-", dir=out)))
-        download = Download(source_members(list(map(Path, sources)), out, stack), scratch)
+        download = Download(source_members(paths, out, stack), scratch)
         download.responses.withdraw(ledger.withdrawn)
         sessions = _sessions(download, result, options.event)
         rows, videos = _make_rows(sessions, maker, result)

@@ -8,13 +8,13 @@ from typing import Any
 
 from whichside.errors import InputError
 from whichside.formats.importing import jspsych
-from whichside.formats.importing.lookit import parse_name
 from whichside.formats.importing.lookit_data import (
     FRAME_DATA,
     OVERVIEW,
     OVERVIEW_EXTRAS,
     Responses,
 )
+from whichside.formats.importing.lookit_names import parse_name
 from whichside.formats.importing.sessions import Session, Skipped, flatten, records
 from whichside.formats.members import Member, folder_members, zip_members
 from whichside.gaze.codes import VIDEO_SUFFIXES

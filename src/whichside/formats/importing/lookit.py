@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from whichside.formats.importing.lookit_clock import (
     OWN,
@@ -19,9 +17,9 @@ from whichside.formats.importing.lookit_clock import (
     time_from,
 )
 from whichside.formats.importing.lookit_data import WITHDRAWN, Event, Frame, Response
+from whichside.formats.importing.lookit_names import FrameId, made_at_ms, parse_name, video_stem
 from whichside.formats.importing.sessions import Session, Skipped, Take, safe_name
 from whichside.formats.members import Member
-from whichside.gaze.codes import VIDEO_SUFFIXES
 
 CALIBRATION = "calibration"
 ONSET_EVENTS = ("videoStarted", "displayImages", "startAudio")  # the first that a frame has
@@ -32,21 +30,6 @@ JSPSYCH = "jsPsych"  # beside the frame player's two clocks
 BY_ELAPSED_TIME = "timed by time_elapsed, which is early by any gap between trials"
 NO_GAP_MS = 50.0  # between two trials, as two clocks tell it
 UNTIMED = "its onset cannot be placed in the recording"
-
-_VIDEO_NAME = re.compile(r"(consent-)?videoStream_[^_]+_(.+)_([^_]+)_(\d{1,20})_\d+")
-_FRAME_ID = re.compile(r"(?:(\d{1,9})-)?(.*?)(?:-repeat-(\d{1,9}))?\Z", re.DOTALL)
-
-
-class VideoName(NamedTuple):
-    consent: bool
-    frame: str
-    response: str
-    epoch_ms: int
-
-
-def parse_name(stem: str) -> VideoName | None:
-    found = _VIDEO_NAME.fullmatch(stem)
-    return VideoName(bool(found[1]), found[2], found[3], int(found[4])) if found else None
 
 
 def lookit_sessions(
@@ -93,19 +76,6 @@ def _exit_survey_refusal(response: Response) -> str:
     return WITHDRAWN if any(answer.casefold() == "true" for answer in answers) else ""
 
 
-class _FrameId(NamedTuple):
-    """Sorts in running order."""
-
-    position: int
-    name: str
-    repeat: int
-
-    @classmethod
-    def parse(cls, text: str) -> "_FrameId":
-        position, name, repeat = _FRAME_ID.findall(text)[0]
-        return cls(int(position or 0), name, int(repeat or 0))
-
-
 @dataclass(frozen=True)
 class _Recording:
     stem: str
@@ -126,7 +96,7 @@ class _Joiner:
         self.response, self.videos, self.imported, self.event = response, videos, imported, event
         self.unit_ms = stream_unit_ms(response.frames.values())
         self.elapsed_ms: dict[int | None, float | None] = {
-            _FrameId.parse(frame_id).position: time_from(frame.fields.get("time_elapsed"))
+            FrameId.parse(frame_id).position: time_from(frame.fields.get("time_elapsed"))
             for frame_id, frame in response.frames.items()
         }
         self.reasons: dict[str, str] = {}
@@ -142,8 +112,8 @@ class _Joiner:
 
     def takes(self) -> list[Take]:
         """A frame that was run again counts once, by its last attempt."""
-        attempts = sorted({*self.response.frames, *self.filmed}, key=_FrameId.parse)
-        last = {_FrameId.parse(frame_id)[:2]: frame_id for frame_id in attempts}
+        attempts = sorted({*self.response.frames, *self.filmed}, key=FrameId.parse)
+        last = {FrameId.parse(frame_id)[:2]: frame_id for frame_id in attempts}
         for frame_id in attempts:
             self.reasons |= dict.fromkeys(self.filmed[frame_id], "replaced by a later attempt")
         takes = [take for frame_id in last.values() for take in self._frame_takes(frame_id)]
@@ -156,7 +126,7 @@ class _Joiner:
             return
         video = self.videos.get(recording.stem) or self.imported.get(safe_name(recording.stem))
         clip = safe_name(recording.stem) + (video.suffix if video else ".webm")
-        parsed, events = _FrameId.parse(frame_id), _last_recording(frame.events)
+        parsed, events = FrameId.parse(frame_id), _last_recording(frame.events)
         note = "a repeat" if parsed.repeat or len(events) < len(frame.events) else ""
         fields = {**frame.fields, **self.response.fields}
         take = Take(frame_id, parsed.name, clip, video, fields, note=note)
@@ -175,24 +145,24 @@ class _Joiner:
 
     def _recording(self, frame_id: str, frame: Frame) -> _Recording | None:
         if name := frame.fields.get("chs_recording.filename"):
-            return _Recording(_stem(name), JSPSYCH)
+            return _Recording(video_stem(name), JSPSYCH)
         if "time_elapsed" in frame.fields and not self.filmed[frame_id]:
             return self._jspsych_recording(frame_id)
-        logged = _stem(frame.fields.get("videoId", "")) if _has_recorded(frame) else ""
-        if stem := logged or max(self.filmed[frame_id], key=_epoch_ms, default=""):
+        logged = video_stem(frame.fields.get("videoId", "")) if _has_recorded(frame) else ""
+        if stem := logged or max(self.filmed[frame_id], key=made_at_ms, default=""):
             return _Recording(stem, OWN)
         if not _has(frame, SESSION):
             return None
         named = [
             e["sessionVideoId"] for e in (frame.fields, *frame.events) if "sessionVideoId" in e
         ]
-        stem = _stem(named[-1]) if named else self._running_at(frame_id)
+        stem = video_stem(named[-1]) if named else self._running_at(frame_id)
         return _Recording(stem, SESSION) if stem else None
 
     def _running_at(self, frame_id: str) -> str:
         """Return the latest recording of several frames to have begun by this frame."""
         logged = (
-            _stem(event.get("sessionVideoId", ""))
+            video_stem(event.get("sessionVideoId", ""))
             for frame in self.response.frames.values()
             for event in frame.events
         )
@@ -201,27 +171,27 @@ class _Joiner:
             for stem in {*self.videos, *logged}
             if (name := parse_name(stem))
             and name.frame.endswith("-multiframe")
-            and _FrameId.parse(name.frame).position <= _FrameId.parse(frame_id).position
+            and FrameId.parse(name.frame).position <= FrameId.parse(frame_id).position
         ]
-        return max(begun, key=_epoch_ms, default="")
+        return max(begun, key=made_at_ms, default="")
 
     def _jspsych_recording(self, frame_id: str) -> _Recording | None:
         """Find the recording of a trial from before `chs_recording` was logged."""
-        position = _FrameId.parse(frame_id).position
+        position = FrameId.parse(frame_id).position
         switches = [
             frame
-            for frame in map(_FrameId.parse, self.response.frames)
+            for frame in map(FrameId.parse, self.response.frames)
             if frame.name.startswith(RECORDER_PLUGINS) and frame.position <= position
         ]
         if not switches or not (start := max(switches)).name.startswith(RECORDER_PLUGINS[0]):
             return None
         prefix = f"{start.position}-{start.name}"
         own = [s for s in self.videos if (name := parse_name(s)) and name.frame.startswith(prefix)]
-        return _Recording(max(own, key=_epoch_ms, default=prefix), JSPSYCH, start.position)
+        return _Recording(max(own, key=made_at_ms, default=prefix), JSPSYCH, start.position)
 
     def _jspsych_take(self, take: Take, recording: _Recording) -> Take:
         """`time_elapsed` is a trial's end, and a recording begins as its start plugin ends."""
-        position, fields = _FrameId.parse(take.frame).position, take.fields
+        position, fields = FrameId.parse(take.frame).position, take.fields
         began_ms, ended_ms = self.elapsed_ms.get(position - 1), self.elapsed_ms.get(position)
         onset_ms = time_from(fields.get("chs_recording.stream_time.trial_start_ms"))
         if began_ms is not None and (zero_ms := self.elapsed_ms.get(recording.started_by)):
@@ -297,12 +267,3 @@ def _has_recorded(frame: Frame) -> bool:
     """A frame that only shows the camera is given a video's name too."""
     started = any(kind(event) == STARTS[OWN] for event in frame.events)
     return started or "videoList.0" in frame.fields or _has(frame, OWN)
-
-
-def _stem(name: str) -> str:
-    path = PurePosixPath(name)
-    return path.stem if path.suffix.lower() in VIDEO_SUFFIXES else name
-
-
-def _epoch_ms(stem: str) -> int:
-    return name.epoch_ms if (name := parse_name(stem)) else -1

@@ -7,10 +7,8 @@ suffix. A field never contains a separator of the pattern, so a name fits in one
 import re
 import unicodedata
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 from whichside.errors import InputError
-from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.tables.cells import Cells
 from whichside.tables.fields import SIDES
 from whichside.tables.mapping import Mappings, field_name
@@ -19,6 +17,7 @@ from whichside.tables.spellings import FLAGS
 MAX_PARTS = 12
 MAX_WILDCARDS = 2
 _PART = re.compile(r"(\{[^{}]*\}|\*)")
+_SUFFIX = re.compile(r"\.(\*|\w{3,4})\Z")
 _WORDS = {"target_side": SIDES, "known_side": SIDES, "mirrored": FLAGS, "analyse": FLAGS}
 _EXAMPLE = "{participant}_{task}_{target_side}"
 
@@ -94,5 +93,4 @@ def fields_from_names(patterns: Iterable[str], mappings: Mappings, clips: Iterab
 
 
 def _without_suffix(name: str) -> str:
-    suffix = PurePosixPath(name).suffix
-    return name.removesuffix(suffix) if suffix.lower() in (*VIDEO_SUFFIXES, ".*") else name
+    return _SUFFIX.sub("", name)

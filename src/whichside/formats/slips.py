@@ -1,4 +1,4 @@
-"""The times in a trials table: their units, their markers, and slips that no lab could mean."""
+"""Windows that no lab could mean, such as seconds read as milliseconds."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,60 +6,17 @@ from itertools import pairwise
 from statistics import median
 from typing import TYPE_CHECKING
 
-from whichside.errors import InputError
 from whichside.gaze.codes import Settings, Window
-from whichside.tables.cells import Cells
-from whichside.tables.mapping import TIME_FIELDS
-from whichside.tables.spellings import is_missing, name_key
-from whichside.tables.units import in_milliseconds, stated_unit
 from whichside.wording import shortlist
 
 if TYPE_CHECKING:
     from whichside.formats.trial_tables import Trial
 
-IN_SECONDS = {f"{name[:-2]}s": name for name in TIME_FIELDS}
 MIN_WINDOW_MS = 50.0  # no saccade fits in less, and a window in seconds is always shorter
 MIN_INTERVAL_MS = 200.0  # between trials: less than it takes to move the eyes
 FRAME_MS = 30.0
 MAX_START_MS = 86_400_000.0
 _SECONDS = "if these are seconds, head the column start_s or give --column YOURS=start_s"
-
-
-def in_ms(cells: Cells) -> Cells:
-    """Convert the columns that are headed in seconds, such as `start_s` or "End (s)"."""
-    columns = dict(cells.columns)
-    for name in cells.columns:
-        quantity, unit = stated_unit(name)
-        ours = next((f for f in TIME_FIELDS if name_key(f) == name_key(f"{quantity}ms")), None)
-        if ours and unit == "s":
-            if ours in columns:
-                raise InputError(f"{cells.source} has both {ours} and {name}. Keep one of them.")
-            columns[ours] = in_milliseconds(cells, name)
-            del columns[name]
-    return Cells(cells.source, cells.rows, columns)
-
-
-def without_marker_rows(cells: Cells) -> Cells:
-    """Hand a marker that has a row of its own to the nearest of its recording's trials."""
-    starts, markers = cells.columns.get("start_ms"), cells.columns.get("marker_ms")
-    if not (starts and markers):
-        return cells
-    clips, markers, lone = cells.columns["clip"], list(markers), set()
-    trials, taken = defaultdict(list), set()
-    for at, clip in enumerate(clips):
-        if is_missing(starts[at]) and not is_missing(markers[at]):
-            lone.add(at)
-        else:
-            trials[clip].append(at)
-            is_repeat = (clip, markers[at]) in taken
-            taken.add((clip, markers[at]))
-            markers[at] = "" if is_repeat else markers[at]
-    lone = {at for at in lone if trials[clips[at]]}
-    for at in sorted(lone):
-        if free := [row for row in trials[clips[at]] if is_missing(markers[row])]:
-            markers[min(free, key=lambda row: abs(row - at))] = markers[at]
-    kept = [at for at in range(len(clips)) if at not in lone]
-    return Cells(cells.source, cells.rows, cells.columns | {"marker_ms": markers}).only(kept)
 
 
 def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
