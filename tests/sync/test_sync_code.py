@@ -108,10 +108,12 @@ def test_psychopys_camera_gives_the_offset(code):
         ([{"t": 4, "end_ms": 7}], "t=start_ms", "lasts 3 ms"),
         ([{"t": 1.7e12}], "t=start_ms", "hours into the recording"),
         ([{"t_ms": 4000}], "t_ms=start_s", "is in milliseconds"),
+        ([{"start_ms": 4000, "t": ""}], "t=marker_ms", "'t' has no values"),
+        ([{"t": 4, "marker_ms": 9}, {"marker_ms": 9}], "t=start_s", "row 3: start_ms is empty"),
         ([{"t": 4, "offset": 2}], "t=start_s", "looks like 'offset_ms'"),
     ],
 )
-def test_a_slip_of_units_is_refused(code, rows, option, message):
+def test_times_that_can_only_be_a_slip_are_refused(code, rows, option, message):
     rows = [{"clip": "P01.mp4", **WHO, "trial": at} | row for at, row in enumerate(rows)]
     run, _ = code(rows, "--column", option, expect=2)
     assert message in " ".join(run.stderr.split())

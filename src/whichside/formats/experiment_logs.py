@@ -82,7 +82,10 @@ def _timed_rows(cells: Cells) -> Cells:
         for start, task, side in zip(starts, tasks, known, strict=True)
     ]
     kept = [at for at, start in enumerate(starts) if start or not _is_blank(markers[at])]
-    return replace(cells, columns=cells.columns | {"start_ms": starts}).only(kept)
+    own = {"start_ms": starts}
+    if "task" in cells.columns:
+        own["task"] = [task if start else "" for task, start in zip(tasks, starts, strict=True)]
+    return replace(cells, columns=cells.columns | own).only(kept)
 
 
 def _camera_offsets(columns: dict[str, list[str]], began_ms: list[str]) -> list[str]:

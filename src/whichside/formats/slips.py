@@ -23,7 +23,7 @@ def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
     """Yield what is wrong with the windows, and note those that run into the next trial's."""
     by_clip, overlaps = defaultdict(list), []
     for trial in trials:
-        if trial.start_ms is not None or trial.end_ms is not None:
+        if (trial.start_ms, trial.end_ms, trial.offset_ms, trial.marker_ms) != (None,) * 4:
             by_clip[trial.clip].append(trial)
     by_clip.pop("", None)
     for clip, own in by_clip.items():
@@ -31,6 +31,8 @@ def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
         yield from (f"{t.place}: {fault}" for t in own if (fault := _fault(t, is_shifted)))
         if len(own) == 1:
             continue
+        if is_shifted and any(t.start_ms for t in own):
+            yield from (f"{t.place}: start_ms is empty" for t in own if t.start_ms is None)
         windows = sorted({(t.start_ms or 0) + (t.offset_ms or 0): t for t in own}.items())
         gaps_ms = [later - start_ms for (start_ms, _), (later, _) in pairwise(windows)]
         if gaps_ms and median(gaps_ms) < MIN_INTERVAL_MS and len({t.offset_ms for t in own}) == 1:
@@ -44,6 +46,9 @@ def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
     starts_ms = {t.start_ms for own in by_clip.values() for t in own if t.start_ms}
     if starts_ms and max(map(abs, starts_ms)) < FRAME_MS and any(ms % 1 for ms in starts_ms):
         yield f"every start_ms is in a video's first frame, as is {max(starts_ms):g}; {_SECONDS}"
+    marked = {t.clip for t in trials if t.marker_ms is not None or t.offset_ms is not None}
+    if marked and (unmarked := sorted(by_clip.keys() - marked)):
+        notes.append(f"With no offset or marker, {shortlist(unmarked, 3)} kept the log's clock.")
     if overlaps:
         notes.append(
             f"A look may count for two trials, as these windows end after the next one starts: "

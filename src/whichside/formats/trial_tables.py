@@ -12,7 +12,7 @@ from whichside.tables.cells import Cells, read_cells
 from whichside.tables.fields import Fields
 from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings, Rename
 from whichside.tables.sheets import table_files
-from whichside.tables.spellings import name_key
+from whichside.tables.spellings import is_missing, name_key
 from whichside.tables.wide import tasks_in_header, unpivot
 
 MIN_LIKENESS = 0.8  # one slip in a name of five letters
@@ -116,7 +116,9 @@ def _is_analysed(stated: bool | None, target_side: str | None, known_side: str |
 
 
 def _long_table(path: Path, mappings: Mappings) -> Cells:
-    written = read_cells(path, optional=mappings.names_to_find("trials"))
+    written = read_cells(
+        path, optional=[*mappings.names_to_find("trials"), *experiment_logs.MARKERS]
+    )
     cells = mappings.rename(written, "trials")
     if is_log := experiment_logs.is_log(written):
         cells = experiment_logs.recordings(times.in_ms(cells), written)
@@ -143,6 +145,8 @@ def _check_mapped_columns(written: Cells, cells: Cells, mappings: Mappings) -> N
         if ours in _ALSO_CALLED and ours not in cells.columns:
             advice = f"It is named in {rename}; --column {rename.theirs}= drops that."
             raise written.lacks([rename.theirs], advice)
+        if ours == "marker_ms" and cells.rows and all(map(is_missing, cells.columns[ours])):
+            raise InputError(f"{cells.source}: the column {rename.theirs!r} has no values.")
 
 
 def _check_misspelt_columns(cells: Cells, mappings: Mappings) -> None:

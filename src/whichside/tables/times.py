@@ -31,9 +31,10 @@ def without_marker_rows(cells: Cells) -> Cells:
     if not (starts and markers):
         return cells
     clips, markers, lone = cells.columns["clip"], list(markers), set()
+    tasks = cells.columns.get("task", [""] * len(clips))
     trials, taken = defaultdict(list), set()
     for at, clip in enumerate(clips):
-        if is_missing(starts[at]) and not is_missing(markers[at]):
+        if is_missing(starts[at]) and not is_missing(markers[at]) and not tasks[at]:
             lone.add(at)
         else:
             trials[clip].append(at)

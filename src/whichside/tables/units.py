@@ -14,7 +14,7 @@ _STATED = re.compile(
 )
 _PSYCHOPY_EVENTS = (".started", ".stopped")
 # R users name columns like this too, so these are seconds only in a file of PsychoPy's.
-_PSYCHOPY_TIMES = (".rt", ".t", ".time", ".duration", ".tStart", ".tStop", ".timesOn")
+_PSYCHOPY_TIMES = (".rt", ".t", ".time", ".duration", ".tstart", ".tstop", ".timeson")
 _JSPSYCH_TIMES = ("time_elapsed", "rt")
 
 
@@ -36,7 +36,8 @@ def stated_unit(name: str) -> tuple[str, Unit | None]:
 
 def unit_of(cells: Cells, name: str) -> Unit | None:
     """Return the unit that a column's heading states, or that its program is known to write."""
-    if name.endswith(_PSYCHOPY_EVENTS) or (name.endswith(_PSYCHOPY_TIMES) and is_psychopy(cells)):
+    ending = name[name.rfind(".") :].casefold()
+    if ending in _PSYCHOPY_EVENTS or (ending in _PSYCHOPY_TIMES and is_psychopy(cells)):
         return "s"
     if name in _JSPSYCH_TIMES and is_jspsych(cells):
         return "ms"

@@ -18,7 +18,7 @@ from whichside.formats.hand_codes.spans import Span
 from whichside.formats.trial_tables import Trial
 from whichside.gaze.codes import MAX_WINDOW_MS
 from whichside.tables.keys import trial_key
-from whichside.tables.spellings import name_key
+from whichside.tables.spellings import name_key, whole_number
 from whichside.tables.values import place, to_levels, to_numbers
 
 LONG = ("Sub Num", "Trial Number", "Time Centered", "Response")
@@ -58,8 +58,10 @@ def read_wide(table: pd.DataFrame, into: Collector) -> None:
         if not (sides := TARGETS.get(row["Target Side"][:1].upper())):
             into.omit("a wide export gives no side for a trial without a target", at.place)
             continue
-        meanings = ELSEWHERE | {"1": sides[0], "1.0": sides[0], "0": sides[1], "0.0": sides[1]}
-        cells = {name: cell for name, cell in row[frame_columns].to_dict().items() if cell}
+        meanings = ELSEWHERE | {"1": sides[0], "0": sides[1]}
+        cells = {
+            name: whole_number(cell) for name, cell in row[frame_columns].to_dict().items() if cell
+        }
         if unknown := set(cells.values()) - meanings.keys():
             into.refuse(f"{at.place}: {min(unknown)[:60]!r} is not one of 1, 0, 0.5, . and -")
             continue
@@ -167,7 +169,12 @@ def _add_exported(
         target = {"L": "R", "R": "L"}.get(target, "")
     number = row["Trial Number" if "Trial Number" in row else "Tr Num"]
     spans = [Span(time_ms, time_ms + step_ms, label) for time_ms, label in frames]
-    _add_trial(_Trial(row["Sub Num"], number, row.get("Condition", ""), target), spans, at, into)
+    _add_trial(
+        _Trial(whole_number(row["Sub Num"]), number, row.get("Condition", ""), target),
+        spans,
+        at,
+        into,
+    )
 
 
 def _add_trial(trial: _Trial, spans: list[Span], at: Source, into: Collector) -> None:

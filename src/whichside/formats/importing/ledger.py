@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from pathlib import Path
+from unicodedata import normalize
 
 from whichside.errors import InputError
 from whichside.formats.importing.lookit_data import WITHDRAWN
@@ -65,12 +66,16 @@ def _key(row: Row) -> tuple[str, str]:
     return row["session"], row["frame"]
 
 
+def _task_of(row: Row) -> tuple[str, str]:
+    return row["participant"], normalize("NFC", row["task"]).casefold()
+
+
 def _number_trials(rows: Iterable[Row], others: Iterable[Row]) -> None:
     """Count the repetitions of each task that have no number of their own, lost ones included."""
-    taken = {(row["participant"], row["task"], row.get("trial")) for row in (*rows, *others)}
+    taken = {(*_task_of(row), row.get("trial")) for row in (*rows, *others)}
     counters: dict[tuple[str, str], count[int]] = defaultdict(lambda: count(1))
     for row in rows:
-        key = (row["participant"], row["task"])
+        key = _task_of(row)
         if not row.get("trial"):
             row["trial"] = next(n for n in map(str, counters[key]) if (*key, n) not in taken)
 

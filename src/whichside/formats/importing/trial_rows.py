@@ -175,7 +175,7 @@ def _read_design(path: Path) -> list[Row]:
     if blank or not table.rows:
         raise InputError.listing(f"{table.source} needs rows that each name a frame.", blank)
     for name in sorted({"start_ms", "end_ms"} & table.columns.keys()):
-        numbers = read_numbers(cells := table.columns[name])
+        numbers = read_numbers(cells := table.columns[name], name)
         unread = [
             at for at, cell in enumerate(cells) if cell not in numbers and not is_missing(cell)
         ]
