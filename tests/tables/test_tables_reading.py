@@ -12,11 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichside.errors import InputError
+from whichside.files import replacing
 from whichside.tables import sheets
 from whichside.tables.reading import read_table
 from whichside.tables.spellings import FLAGS, are_numbers, read_numbers
 from whichside.tables.values import to_levels, to_numbers
-from whichside.tables.writing import replacing, write_columns, write_rows, write_table
+from whichside.tables.writing import columns_of, write_table
 
 NAMES = ("participant", "target_side", "age")
 CLEAN = "participant,target_side,age\n007,left,21\nZoë,right,\n"
@@ -232,14 +233,12 @@ CELL = st.text("=+-@'\",;\t\n|a1. é", max_size=6).map(str.strip)
 def test_what_is_written_cannot_run_and_reads_back(tmp_path_factory, pairs):
     rows = [[f"P{at}", *pair] for at, pair in enumerate(pairs)]
     path = tmp_path_factory.getbasetemp() / "round.csv"
-    write_rows(path, NAMES, rows)
+    write_table(path, columns_of(NAMES, rows))
     written = path.read_bytes()
     assert read_table(path, NAMES).to_numpy().tolist() == rows
     for cell in pd.read_csv(path, dtype=str, keep_default_na=False).to_numpy().flat:
         assert not cell.startswith(tuple("=+-@")) or read_numbers([cell])
     write_table(path, pd.DataFrame(rows, columns=NAMES))
-    assert path.read_bytes() == written
-    write_columns(path, dict(zip(NAMES, zip(*rows, strict=True), strict=True)))
     assert path.read_bytes() == written
 
 

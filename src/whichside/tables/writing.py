@@ -6,7 +6,7 @@ from itertools import batched, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from whichside.files import replacing as replacing
+from whichside.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,13 +49,6 @@ def columns_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[
     """Turn rows into the columns that `write_table` takes."""
     rows = list(rows)
     return {name: [row[at] for row in rows] for at, name in enumerate(header)}
-
-
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    write_table(path, columns_of(header, rows))
-
-
-write_columns = write_table
 
 
 def _fields(column: Any) -> Iterable[str]:
