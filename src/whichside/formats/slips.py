@@ -22,8 +22,9 @@ _SECONDS = "if these are seconds, head the column start_s or give --column YOURS
 def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
     """Yield what is wrong with the windows, and note those that run into the next trial's."""
     by_clip, overlaps = defaultdict(list), []
+    timed = {t.clip for t in trials if t.start_ms is not None or t.end_ms is not None}
     for trial in trials:
-        if (trial.start_ms, trial.end_ms, trial.offset_ms, trial.marker_ms) != (None,) * 4:
+        if trial.clip in timed:
             by_clip[trial.clip].append(trial)
     by_clip.pop("", None)
     for clip, own in by_clip.items():
@@ -64,7 +65,7 @@ def _fault(trial: "Trial", is_shifted: bool) -> str:
     if fault := window.fault(Settings()):
         return fault
     if length_ms is not None and length_ms < MIN_WINDOW_MS:
-        return f"the window lasts {length_ms:g} ms; for seconds, head the columns start_s and end_s"
+        return f"the window lasts {length_ms:g} ms; give milliseconds, not seconds, or write end_s"
     if start_ms > MAX_START_MS and not is_shifted:
         return f"the window starts {start_ms / 3.6e6:,.0f} hours into the recording"
     return ""

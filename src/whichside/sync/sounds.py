@@ -24,7 +24,7 @@ LENGTH, BEFORE, AFTER = BLOCK - 160 * HOP, 8 * HOP, 152 * HOP
 POOL = 64  # samples to each score: 4 ms
 DECOY_HZ = 47.0  # the excerpt, thus out of tune, shows how well the room matches by chance
 
-MIN_SCORE = 9.0  # in standard deviations of a match with noise
+MIN_SCORES = (8.0, 14.0)  # in standard deviations of a match with noise: for a click, and a tune
 OVER_DECOY = 1.6
 RIVAL_SHARE = 0.6  # of the best match; a weaker one is a part of the sound, or its echo
 SAME_MATCH = 60  # scores, within which excerpts speak of one start
@@ -33,7 +33,9 @@ SAME_MATCH = 60  # scores, within which excerpts speak of one start
 class Excerpt(NamedTuple):
     start: int
     """Its first sample in the sound."""
-    spectrum: NDArray[np.complex64]
+    halves: NDArray[np.complex64]
+    """Their spectra. Both must match, as a voice can hit one note of a tune by chance."""
+    min_score: float
 
 
 class Match(NamedTuple):
@@ -52,7 +54,8 @@ def excerpts_of(sound: Samples) -> list[Excerpt]:
     for group in np.array_split(starts[1:], MAX_EXCERPTS - 1):
         loudness = [np.median(abs(sound[start : start + EXCERPT])) for start in group]
         chosen += [int(group[np.argmax(loudness)])] if any(loudness) else []
-    return [Excerpt(start, _template(sound[start : start + EXCERPT])) for start in chosen]
+    min_score = float(np.clip(0.13 * np.sqrt(len(sound) - opening), *MIN_SCORES))
+    return [Excerpt(at, _template(sound[at : at + EXCERPT]), min_score) for at in chosen]
 
 
 class Matcher:
@@ -67,9 +70,9 @@ class Matcher:
         heard = fft.rfft(_whitened(block.samples), BLOCK)[: BLOCK // 4]
         own = slice(block.own.start // POOL, block.own.stop // POOL)
         detuning = round(DECOY_HZ * BLOCK / RATE_HZ)
-        for at, (_, spectrum) in enumerate(self._excerpts):
-            self._scores[at].append(_scores(heard * spectrum)[own])
-            decoy = _scores(heard * np.roll(spectrum, detuning))[own]
+        for at, (_, halves, _) in enumerate(self._excerpts):
+            self._scores[at].append(_scores(heard * halves)[own])
+            decoy = _scores(heard * np.roll(halves, detuning, axis=1))[own]
             self._by_chance[at] = max(self._by_chance[at], float(decoy.max(initial=0)))
 
     def best_scores(self) -> Samples:
@@ -97,15 +100,18 @@ class Matcher:
         ):
             scores = np.concatenate(pieces)
             is_peak = scores == ndimage.maximum_filter1d(scores, 2 * SAME_MATCH + 1)
-            for at in np.flatnonzero(is_peak & (scores > max(MIN_SCORE, OVER_DECOY * chance))):
+            is_peak &= scores > max(excerpt.min_score, OVER_DECOY * chance)
+            for at in np.flatnonzero(is_peak):
                 yield Match(int(at) * POOL + POOL // 2, excerpt.start, float(scores[at]))
 
 
 def _template(excerpt: Samples) -> NDArray[np.complex64]:
     """Only the excerpt's own quiet parts stay quiet, as the room will drown them."""
     white = _whitened(np.pad(excerpt, (FRAME, 2 * FRAME)), floor_share=0.02)[FRAME:]
-    spectrum = fft.rfft(white / (np.linalg.norm(white) or 1), BLOCK)[: BLOCK // 4]
-    return np.asarray(spectrum.conj(), np.complex64)
+    energy = np.cumsum(white**2)
+    is_early = energy < energy[-1] / 2
+    halves = np.array([white * is_early, white * ~is_early]) / (np.sqrt(energy[-1]) or 1)
+    return np.asarray(fft.rfft(halves, BLOCK)[:, : BLOCK // 4].conj(), np.complex64)
 
 
 def _whitened(samples: Samples, floor_share: float = 0.0) -> Samples:
@@ -121,6 +127,6 @@ def _whitened(samples: Samples, floor_share: float = 0.0) -> Samples:
 
 
 def _scores(product: NDArray[np.complex64]) -> Samples:
-    """Return the correlation's envelope, at its highest in each `POOL` samples."""
-    envelope = abs(fft.ifft(product)) / 2
+    """Return the geometric mean of the halves' correlations, at its best in each `POOL`."""
+    envelope = np.sqrt(abs(fft.ifft(product)).prod(axis=0))
     return np.asarray(np.maximum.reduceat(envelope, np.arange(0, len(envelope), POOL // 4)))
