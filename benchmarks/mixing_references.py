@@ -38,12 +38,12 @@ MODEL = """model {
 }"""
 
 
-def sample_with_jags(job, folder):
+def sample_with_jags(job, folder, iterations=ITERATIONS):
     """Return the CPU seconds of four chains, and their draws (parameter, chain, draw)."""
-    job = job | {"iterations": ITERATIONS, "out": str(folder / "draws")}
+    job = job | {"iterations": iterations, "out": str(folder / "draws")}
     (folder / "job.json").write_text(json.dumps(job))
     cpu_s = float(run("Rscript", ROOT / "benchmarks/mixing_jags.R", folder / "job.json").stdout)
-    return cpu_s, np.fromfile(folder / "draws").reshape(4, -1, ITERATIONS).swapaxes(0, 1)
+    return cpu_s, np.fromfile(folder / "draws").reshape(4, -1, iterations).swapaxes(0, 1)
 
 
 def reference(counts, options, folder):

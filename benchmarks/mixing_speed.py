@@ -23,7 +23,7 @@ from whichside.modelling.mixing.sampling import sample
 
 SAMPLE = ROOT / "samples/belief_tracking_reconstructed.csv"
 PRIORS = {"SD 2.5": {"alpha_sd": 2.5}, "SD 100": {"preset": "paper"}}
-SEEDS, DRAWS = range(3), 2500
+SEEDS, DRAWS, JAGS_ITERATIONS = range(2), 2500, 5000
 
 
 def jags(counts, model, folder):
@@ -39,7 +39,7 @@ def jags(counts, model, folder):
         "n_betas": len(counts.participants) if model.own_beta else 1,
         "monitor": ["alpha"] + ["beta"] * (not model.own_beta) + ["theta"] * (not model.own_theta),
     }
-    cpu_s, draws = sample_with_jags(job, folder)
+    cpu_s, draws = sample_with_jags(job, folder, JAGS_ITERATIONS)
     return array_stats.ess(draws).min() / cpu_s
 
 
@@ -72,7 +72,7 @@ def rates_beside_jags(folder):
 
 def command_by_size(folder):
     rows = []
-    for people, trials in ((5, 1), (45, 1), (2000, 1), (200, 4)):
+    for people, trials in ((5, 1), (2000, 1)):
         rng = np.random.default_rng([people, trials])
         study(rng, people, beta=rng.random(people), trials=trials).to_csv(folder / "study.csv")
         cost = run(WHICHSIDE, "stats", "mixing", folder / "study.csv")

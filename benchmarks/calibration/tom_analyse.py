@@ -74,7 +74,7 @@ def judge(truth, rng):
     yield Verdict("framing, for some opponent", kind, (framing["p_holm"] < ALPHA).any())
     for test in framing.dropna().itertuples():
         yield Verdict("framing, by opponent", "coverage", test.low <= gap <= test.high)
-    chance = associations.against_guessing(cells)
+    chance = associations.against_guessing(cells, truth.trials)
     kind = "false finding" if truth.rate == 0.5 and not truth.effect else "power"
     yield Verdict("unlike guessing, somewhere", kind, (chance["p_holm"] < ALPHA).any())
     for test in chance.dropna().itertuples():

@@ -12,12 +12,12 @@ from benchmarks.calibration import Truth, Verdict
 from whichside.modelling.tom.models import PAPER_MODELS
 from whichside.modelling.tom.selection.comparison import partitions
 from whichside.modelling.tom.selection.questions import (
+    DECISIVE,
     Method,
     between_conditions,
     between_groups,
     select,
 )
-from whichside.report.tom.findings import sameness
 
 STUDIES = 100
 TRUTHS = [
@@ -47,9 +47,9 @@ def judge(truth, rng):
     kind = "false finding" if truth.rate == 0.5 else "power"
     yield Verdict("a family is favoured", kind, select(first, FAMILIES, METHOD).is_settled)
     yield Verdict("a model is favoured", kind, select(first, PAPER_MODELS, METHOD).is_settled)
-    kept = between_conditions(first, second, FAMILIES, METHOD).protected_exceedance[0]
+    kept = between_conditions(first, second, FAMILIES, METHOD)
     kind = "false finding" if truth.effect == 0.5 else "power"
-    yield Verdict("most keep or change their family", kind, sameness(kept) != "unsettled")
+    yield Verdict("most keep or change their family", kind, kept.is_settled)
     groups = np.split(first, [truth.people // (4 if truth.unequal_groups else 2)])
-    differ = sameness(between_groups(groups, METHOD).value) == "different"
+    differ = between_groups(groups, METHOD).value < 1 - DECISIVE
     yield Verdict("groups differ", "false finding", differ)

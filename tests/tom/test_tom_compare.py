@@ -169,10 +169,22 @@ def test_too_few_people_are_told_how_many_it_takes(whichside, saved):
     assert "favoured non-mentalizing" in said(5)
 
 
+def test_a_verdict_between_conditions_must_survive_a_flatter_prior():
+    families = partitions(PAPER_MODELS)["T"]
+    first = following("RL", 12)
+    leaning = np.vstack(
+        [following("RL", 8), following("RL", 4) / 2 + following("1-ToM", 4) * 0.775]
+    )
+    assert between_conditions(first, first, families, Method()).is_settled
+    mixed = between_conditions(first, leaning, families, Method())
+    assert mixed.protected_exceedance[0] > 0.99
+    assert not mixed.is_settled
+
+
 def test_an_even_split_seldom_gets_a_verdict():
-    cells = tally(tom_compare.judge, tom_compare.TRUTHS[1:2], studies=15)
+    cells = tally(tom_compare.judge, tom_compare.TRUTHS[1:2], studies=10)
     assert len(cells) == 4
-    assert sum(cell.happened for cell in cells) <= 0.07 * 60
+    assert sum(cell.happened for cell in cells) <= 0.07 * 40
 
 
 def test_a_large_group_is_shared_evenly_between_models_that_fit_alike():

@@ -13,7 +13,7 @@ from whichside.modelling.mixing.participants import Weighed
 from whichside.modelling.mixing.sampling import Chains, sample
 
 MAX_PARETO_K = 0.7  # above it, importance sampling cannot be trusted (Vehtari et al., 2017)
-MAX_REFITS = 60  # each costs as much as the fit itself
+MAX_REFITS, REFIT_DRAWS = 60, 500  # each refit costs about as much as the fit itself
 FLAT_LOG_LIKELIHOOD = 1e-6  # a smaller range over all draws leaves nothing to reweigh
 
 
@@ -42,7 +42,7 @@ def hold_out(chains: Chains, log_likelihood: Floats, seed: int, threads: int) ->
     refits = 0
     if len(unreliable) <= MAX_REFITS and not chains.problems:
         for pattern in unreliable.tolist():
-            refit = sample(density.without(pattern), chains.values.shape[1], seed, threads)
+            refit = sample(density.without(pattern), REFIT_DRAWS, seed, threads)
             if refit.problems:
                 break
             held_out = density.log_likelihood(refit.flat)[:, pattern]

@@ -10,8 +10,8 @@ import nutpie
 import pymc as pm
 import pytensor.tensor as pt
 from numpy.typing import NDArray
-from pytensor.graph import Op
-from pytensor.link.numba.dispatch import numba_funcify
+from pytensor.graph.op import Op
+from pytensor.link.numba.dispatch.basic import numba_funcify
 
 from whichside.modelling.mixing.counts import Floats
 from whichside.modelling.mixing.kernel import folded_density
@@ -54,7 +54,7 @@ def _compiled(width: int) -> Any:
     """This takes seconds, so one model serves every density of up to `width` coordinates."""
     with pm.Model(model=None) as model:
         z = pm.Flat("z", shape=width)
-        pm.Potential("density", _LogDensity()(pm.Data("data", np.zeros(2)), z)[0])
+        pm.Potential("density", _LogDensity().make_node(pm.Data("data", np.zeros(2)), z).outputs[0])
     return nutpie.compile_pymc_model(model)
 
 

@@ -65,4 +65,4 @@ def _worth(hits: Ints, trials: Ints) -> float:
     if effect is None:
         return len(trials)
     few = (Z_95 / stdtrit(len(trials) - 1, 1 - TAIL)) ** 2
-    return max(float(trials.sum() / effect * few), trials.sum() ** 2 / (trials @ trials))
+    return max(float(trials.sum() / effect * few), float(trials.sum() ** 2 / (trials @ trials)))

@@ -78,7 +78,9 @@ def read_games(table: pd.DataFrame) -> list[Game]:
     table = with_columns(table, COLUMNS, OPTIONAL_COLUMNS, "games")
     labels = read_labels(table)
     if "trial" not in table:  # a game's rows are then in the order of play
-        table = table.assign(trial=labels.groupby(list(labels), observed=True).cumcount().array + 1)
+        table = table.assign(
+            trial=labels.groupby(list(labels), observed=True).cumcount().to_numpy() + 1
+        )
     trial, signs, own, other, rt_ms = _read_trials(table)
     codes = np.column_stack([labels[name].cat.codes for name in labels])
     order = np.lexsort((trial, *codes.T[::-1]))

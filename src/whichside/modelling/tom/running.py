@@ -26,6 +26,10 @@ class _Layout(NamedTuple):
         return np.empty((self.state_rows, ktom.STATE_WIDTH))
 
 
+def _as_point(agent: Agent) -> Floats:
+    return np.array(agent.parameters, np.float64).reshape(-1, 1)
+
+
 def _gains(signs: Floats, stake: float) -> Floats:
     """The trial to come is taken to have the last one's role."""
     return stake * np.concatenate([signs, signs[-1:]])
@@ -131,7 +135,7 @@ def play_games(player: Agent, opponent: Agent, signs: Floats, draws: Floats) -> 
     engine.play(
         np.array([first.rule, second.rule]),
         (first.plan, second.plan),
-        tuple(np.array([side.parameters], np.float64).T.copy() for side in (player, opponent)),
+        (_as_point(player), _as_point(opponent)),
         np.array([_gains(signs, player.stake), _gains(-signs, opponent.stake)]),
         (first.new_state(1), second.new_state(1)),
         draws,

@@ -116,7 +116,8 @@ def _draw_curves(fit: MixingFit, figure: "Figure") -> None:
 def _draw_predictive(
     fit: MixingFit, check: PredictiveCheck, names: Names, figure: "Figure"
 ) -> None:
-    by_cell, by_person = figure.subfigures(2, height_ratios=[_size(fit.counts)[1], 2.4])
+    rows = figure.add_gridspec(2, height_ratios=[_size(fit.counts)[1], 2.4])
+    by_cell, by_person = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
     axes = by_cell.subplots()
     y = _lay_out_cells(axes, fit.counts, names, "Share on target")
     _draw_ranges(axes.hlines, y, check.rate)

@@ -94,10 +94,9 @@ def _earnings_table(analysis: Analysis) -> Table:
     for cell, test in zip(
         records(analysis.summary("earnings")), records(analysis.chance_tests), strict=True
     ):
-        half = test["high"] - test["difference"]
         labels = [cell["condition"], cell["opponent"], f"{cell['n']:,}"]
         mean = f"{apa.number(cell['mean'])} ({apa.number(cell['se'])})"
-        limits = apa.interval(test["low"], test["high"]) if half > 0 else ""
+        limits = apa.interval(test["low"], test["high"]) if pd.notna(test["p"]) else ""
         beyond = f"{apa.number(test['difference'])} {limits}".strip()
         rows.append([*labels, mean, beyond, apa.p_cell(test["p_holm"])])
     header = ["Condition", "Opponent", "n", "Mean (SE)", "Beyond guessing", "Holm p"]

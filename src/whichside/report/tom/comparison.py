@@ -9,7 +9,7 @@ from whichside.report import apa
 from whichside.report.citations import DEVAINE, RIGOUX, STEPHAN
 from whichside.report.document import Block, Caution, Folded, Plot, Section, Table
 from whichside.report.tom.drawing import MAX_PANELS
-from whichside.report.tom.findings import comparison_findings, sameness
+from whichside.report.tom.findings import comparison_findings
 from whichside.report.tom.fit import STAKE_ONE
 from whichside.report.tom.frequencies import MAX_COLUMNS, draw_frequencies, entries, family_entries
 from whichside.report.tom.glossary import key
@@ -46,7 +46,11 @@ def comparison_section(comparison: Comparison, *, full: bool = True) -> Section:
     if comparison.groups:
         blocks.append(_groups(comparison))
     details = Folded("Model comparison in detail", list(filter(None, blocks)))
-    shown_first = [*comparison_findings(comparison), *map(Caution, cautions(comparison)), figure]
+    shown_first: list[Block] = [
+        *comparison_findings(comparison),
+        *map(Caution, cautions(comparison)),
+        figure,
+    ]
     return Section(
         "Model comparison",
         [*shown_first, details],
@@ -95,6 +99,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
                 **{name: getattr(test, name) for name in ("factor", "first", "second", "within")},
                 "n": test.participants,
                 "of": comparison.stability_of,
+                "reading": test.reading,
                 "ep_same": test.ep_same,
                 "pxp_same": test.pxp_same,
                 "bor": test.selection.omnibus_risk,
@@ -170,7 +175,7 @@ def _stability(comparison: Comparison) -> Section:
         [
             f"{test.first}, {test.second}",
             test.within or "all opponents",
-            sameness(test.pxp_same),
+            test.reading,
             f"{test.participants:,}",
             apa.p_cell(test.ep_same),
             apa.p_cell(test.pxp_same),
@@ -179,7 +184,8 @@ def _stability(comparison: Comparison) -> Section:
         for test in comparison.stability
     ]
     header = ["Between", "Within", "Reading", "n", "Exceedance", "Protected", "Its error"]
-    caption = f"The probability that most people keep to the same {what}:"
+    caption = f"The probability that most people keep to the same {what}. "
+    caption += "It is settled only if a flatter prior agrees."
     return Section("Between conditions", [Table(header, rows, caption, 3)])
 
 
@@ -188,7 +194,7 @@ def _groups(comparison: Comparison) -> Section:
         [
             ", ".join(test.names),
             test.within or apa.ABSENT,
-            sameness(test.p_same),
+            test.reading,
             "{:,}, {:,}".format(*test.sizes),
             apa.p_cell(test.p_same),
             apa.bounded(test.p_same_mcse, 3),

@@ -1,6 +1,6 @@
 """The figures of the behavioural analyses."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def cumulative_earnings(analysis: Analysis) -> Plot:
                 continue
             axes, style = row[opponents.index(curve.opponent)], conditions.index(curve.condition)
             trials = np.arange(1, len(curve.mean) + 1)
-            band = {"color": GREY, "alpha": 0.22 / len(conditions), "linewidth": 0}
+            band: dict[str, Any] = {"color": GREY, "alpha": 0.22 / len(conditions), "linewidth": 0}
             axes.fill_between(trials, curve.chance_low, curve.chance_high, label="chance", **band)
             low, high = curve.mean - curve.standard_error, curve.mean + curve.standard_error
             axes.fill_between(trials, low, high, color=look(style)["color"], alpha=0.25, lw=0)

@@ -9,7 +9,7 @@ from whichside.modelling.tom.behaviour.analysis import TREND, Analysis
 from whichside.modelling.tom.behaviour.anova import opponent_levels
 from whichside.modelling.tom.labels import UNNAMED
 from whichside.modelling.tom.selection.comparison import Comparison, ConditionResult, Stability
-from whichside.modelling.tom.selection.questions import DECISIVE, Selection
+from whichside.modelling.tom.selection.questions import Selection
 from whichside.report import apa
 from whichside.report.document import Finding
 from whichside.report.tom.drawing import MAX_PANELS
@@ -57,10 +57,6 @@ def comparison_findings(comparison: Comparison) -> list[Finding]:
         (of_families or of_models).append(_stability(overall[0], comparison.stability_of))
     paragraphs = [" ".join(sentences) for sentences in (of_families, of_models) if sentences]
     return [Finding(text.replace("PXP", f"{_PXP} [PXP]", 1)) for text in paragraphs]
-
-
-def sameness(p_same: float) -> str:
-    return "same" if p_same > DECISIVE else "different" if p_same < 1 - DECISIVE else "unsettled"
 
 
 def _in_condition(condition: str) -> str:
@@ -131,12 +127,13 @@ def _model(result: ConditionResult) -> str:
 def _stability(test: Stability, of: str) -> str:
     what = "family of models (mentalizing or not)" if of == "T" else "model"
     unsettled = _unsettled(test.selection, test.participants, f"whether most kept to one {what}")
+    doubt = ", which a flatter prior does not confirm" * test.selection.is_fragile
     verdict = {
         "same": f"most people kept to one {what}",
         "different": f"most people changed their {what}",
         "unsettled": f"the data {unsettled}",
-    }[sameness(test.pxp_same)]
+    }[test.reading]
     return (
         f"Between the {test.first} and {test.second} conditions (n = {test.participants:,}), "
-        f"{verdict} (for no change, {_probability(test.pxp_same)})."
+        f"{verdict} (for no change, {_probability(test.pxp_same)}{doubt})."
     )

@@ -18,6 +18,7 @@ from whichside.tables.values import to_numbers
 
 ALL_OPPONENTS = "all"
 MAX_COVARIATES = 50
+FEWEST_FOR_WELCH = 6  # with a smaller group Welch's degrees of freedom are too many; its own serve
 _T_TEST = ("difference", "low", "high", "t", "df", "p")
 
 
@@ -74,24 +75,36 @@ def differences(cells: pd.DataFrame, factor: str, within: str) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"]))
 
 
-def against_guessing(cells: pd.DataFrame) -> pd.DataFrame:
-    """t-tests of what was earned beyond guessing, which breaks even but for the trials missed."""
+def against_guessing(cells: pd.DataFrame, trials: int) -> pd.DataFrame:
+    """t-tests of what was earned beyond guessing, which breaks even but for the trials missed.
+
+    Earnings near ± ``trials`` are skewed, so an interval also holds the one worked out in log odds.
+    """
     rows = [
         (*labels, len(part), *_against_zero(part["beyond_guessing"]))
         for labels, part in cells.groupby(["condition", "opponent"], observed=True)
     ]
     table = pd.DataFrame(rows, columns=["condition", "opponent", "n", *_T_TEST])
+    share = (table["difference"] / trials).clip(-1 + 1e-9, 1 - 1e-9)
+    half = (table["high"] - table["difference"]) / trials / (1 - share**2)
+    table["low"] = np.minimum(table["low"], trials * np.tanh(np.arctanh(share) - half))
+    table["high"] = np.maximum(table["high"], trials * np.tanh(np.arctanh(share) + half))
     return table.assign(p_holm=holm(table["p"]))
 
 
 def _against_zero(values: "pd.Series[float]") -> tuple[float, ...]:
-    return _t_test(values.mean(), values.sem(), len(values) - 1)
+    return _t_test(
+        float(values.mean()),
+        float(stats.sem(values)) if len(values) > 1 else np.nan,
+        len(values) - 1,
+    )
 
 
 def _welch(one: "pd.Series[float]", other: "pd.Series[float]") -> tuple[float, ...]:
     variances, sizes = np.array([one.sem(), other.sem()]) ** 2, np.array([len(one), len(other)])
     total = variances.sum()
     df = total**2 / (variances**2 / (sizes - 1)).sum() if total > 0 else np.nan
+    df = sizes.min() - 1 if sizes.min() < FEWEST_FOR_WELCH else df
     return _t_test(one.mean() - other.mean(), np.sqrt(total), df)
 
 

@@ -59,7 +59,7 @@ def _inside(results: Floats) -> np.ndarray:
 
 def _survey(replay: Replay) -> tuple[Floats, Floats]:
     """A coarse row of nodes, wide enough to hold the posterior."""
-    nodes = FIRST_GAP * np.arange(-FIRST_NODES, FIRST_NODES + 1)
+    nodes: Floats = FIRST_GAP * np.arange(-FIRST_NODES, FIRST_NODES + 1, dtype=np.float64)
     results, beyond = _integrals_at(replay, nodes), FIRST_GAP * np.arange(1, MORE_NODES + 1)
     while _inside(results)[0] == 0 and len(nodes) < MAX_NODES:
         more = nodes[0] - beyond[::-1]

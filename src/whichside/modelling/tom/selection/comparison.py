@@ -14,6 +14,7 @@ from whichside.modelling.tom.models import find_model
 from whichside.modelling.tom.presets import ONE_PROCESS
 from whichside.modelling.tom.selection.evidence import Evidence, read_evidence
 from whichside.modelling.tom.selection.questions import (
+    DECISIVE,
     Method,
     Selection,
     between_conditions,
@@ -53,6 +54,12 @@ class Stability:
     selection: Selection
 
     @property
+    def reading(self) -> str:
+        """Whether it is settled as "same" or "different", or "unsettled"."""
+        selection = self.selection
+        return selection.names[selection.leader] if selection.is_settled else "unsettled"
+
+    @property
     def ep_same(self) -> float:
         return float(self.selection.frequencies.exceedance[0])
 
@@ -71,6 +78,12 @@ class GroupDifference:
     sizes: tuple[int, int]
     p_same: float
     p_same_mcse: float
+
+    @property
+    def reading(self) -> str:
+        if max(self.p_same, 1 - self.p_same) <= DECISIVE:
+            return "unsettled"
+        return "same" if self.p_same > DECISIVE else "different"
 
 
 @dataclass(frozen=True)

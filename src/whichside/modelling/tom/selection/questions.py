@@ -31,6 +31,9 @@ FEWEST_PARTICLES, MOST_PARTICLE_LABELS = 100, 250_000  # the second is particles
 # A result is called settled above this. Either of two sides can pass it, so .95 would name a winner
 # in one of ten groups that are split evenly.
 DECISIVE = 0.99
+# Spread over some 200 pairs of models, a total count of 1 draws a few people into the others' pair.
+# So a verdict between conditions must also hold with this total, which takes ten people or more.
+FLATTER_TOTAL, FEWEST_IF_FLATTER = 6, 10
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Selection:
 
     ``omnibus_risk`` is the probability that all are in truth equally common, and
     ``risk_error`` its Monte Carlo error. ``fewest`` participants could settle the question.
+    It ``is_fragile`` if a flatter prior would unsettle it.
     """
 
     names: tuple[str, ...]
@@ -71,6 +75,7 @@ class Selection:
     omnibus_risk: float
     risk_error: float
     fewest: int
+    is_fragile: bool = False
 
     @property
     def protected_exceedance(self) -> Floats:
@@ -86,7 +91,7 @@ class Selection:
 
     @property
     def is_settled(self) -> bool:
-        return bool(self.protected_exceedance[self.leader] > DECISIVE)
+        return bool(self.protected_exceedance[self.leader] > DECISIVE) and not self.is_fragile
 
     @property
     def leader(self) -> int:
@@ -168,7 +173,18 @@ def between_conditions(
     """
     pairs = (first[:, :, None] + second[:, None, :]).reshape(len(first), -1)
     kinds = ["same" if one == other else "different" for one in families for other in families]
-    return select(pairs, kinds, replace(method, prior="current"))
+    selection = select(pairs, kinds, method := replace(method, prior="current"))
+    if method.toolbox:
+        return selection
+    if selection.is_settled:
+        kind_of = np.array([selection.names.index(kind) for kind in kinds], np.int64)
+        flatter = FLATTER_TOTAL * method.prior_counts(kind_of)
+        again = sample_frequencies(pairs, flatter, kind_of, FEWEST_SWEEPS, method.seed)
+        is_fragile = (
+            len(pairs) < FEWEST_IF_FLATTER or again.exceedance[selection.leader] <= DECISIVE
+        )
+        selection = replace(selection, is_fragile=bool(is_fragile))
+    return replace(selection, fewest=FEWEST_IF_FLATTER)
 
 
 def between_groups(groups: Sequence[Floats], method: Method) -> Estimate:
