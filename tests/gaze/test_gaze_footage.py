@@ -7,9 +7,10 @@ import pytest
 
 from whichside.gaze import Settings, Window, code_windows
 from whichside.gaze.coder import read_trials
-from whichside.gaze.faces import find_faces, has_rival
+from whichside.gaze.faces import ADULT_SHARE, find_faces, has_rival
 from whichside.gaze.video import Video
-from whichside.looks.judging import judge_alone
+from whichside.looks.first_look import why_no_response
+from whichside.looks.judging import judge, judge_alone
 from whichside.looks.rules import Criteria
 
 
@@ -46,6 +47,23 @@ def test_onsets_of_clear_looks(coded):
     assert sum(close) >= 0.9 * len(close)
 
 
+def test_a_look_is_scored_by_where_it_lands(trials):
+    """Five clips start on a side and never cross; two start on the centre.
+
+    c021 is labelled as starting on the centre too, but its frames show a return to the camera.
+    """
+    values = {}
+    for person in ("p03", "p05", "p06", "p11"):
+        rows, own = zip(*(pair for pair in trials if pair[0]["person"] == person), strict=True)
+        for row, look in zip(rows, judge(own, Criteria(min_degrees=4)).looks, strict=True):
+            is_empty = look.status == "auto" and why_no_response(
+                look.look, look.start, look.landing
+            )
+            values[row["clip"][:4]] = is_empty or look.status
+    assert "auto" not in [values[clip] for clip in ("c042", "c057", "c069", "c087", "c092")]
+    assert "returned to centre" not in [values[clip] for clip in ("c002", "c070")]
+
+
 def test_windows_of_a_long_recording_agree_with_the_clips_cut_from_it(shared, coded):
     cuts = [(row, code) for row, code in coded if row["source"] == "s02"]
     windows = [Window(1000 * float(row["source_start_s"])) for row, _ in cuts]
@@ -59,7 +77,7 @@ def test_a_houseplant_is_no_second_face(shared, ffmpeg, tmp_path):
     subprocess.run([ffmpeg, "-v", "error", "-ss", "2.5", "-i", source, *encoding, clip], check=True)
     with Video(clip) as video:
         for frame in video.frames():
-            (face,) = find_faces(frame.picture)
+            (face,) = find_faces(frame.picture, share=ADULT_SHARE)
             assert not has_rival(frame.picture, face.region)
 
 

@@ -32,7 +32,7 @@ def read_anchor(sample: Sample, opening: float) -> Anchor | None:
     Sines stand for angles, as in the band, so that the two agree about large looks.
     """
     band = sample.band
-    if (pose := read_pose(band.picture, band.face_region)) is None:
+    if not sample.read().are_visible or not (pose := read_pose(band.picture, band.face_region)):
         return None
     offset_px = complex(sample.read().offsets_px.mean()) * abs(band.region.step)
     by_mesh, by_iris = pose.irises / ARM, offset_px / pose.eyes_apart_px / ARM

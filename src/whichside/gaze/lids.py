@@ -89,9 +89,8 @@ def judge_lids(samples: Sequence[Sample]) -> Lids:
     for sample in samples:
         is_lost = sample.is_lost and bool(rows)
         is_stale = is_unsteady and not is_lost and sample.time_ms - read_ms >= IN_A_BLINK_MS
-        if sample.eyes or (
-            is_stale and eyes.are_visible and eyes.opening_px < LOW_SHARE * usual_px
-        ):
+        is_low = eyes.are_visible and eyes.opening_px < LOW_SHARE * usual_px
+        if sample.eyes or (is_stale and is_low):
             eyes, read_ms = sample.read(), sample.time_ms
         if is_lost or not eyes.are_visible:
             lost_ms = sample.time_ms
@@ -102,9 +101,8 @@ def judge_lids(samples: Sequence[Sample]) -> Lids:
         rows.append((is_shut, is_unsteady, opening))
     lids = Lids(*map(np.array, zip(*rows, strict=True)))
     for index in reversed(range(len(samples) - 1)):  # lids that were found shut fell before
-        lids.shut[index] |= (
-            lids.shut[index + 1] and samples[index].is_lost and not samples[index].eyes
-        )
+        if samples[index].is_lost and not samples[index].eyes:
+            lids.shut[index] |= lids.shut[index + 1]
     return lids
 
 

@@ -23,13 +23,15 @@ REST_VARIANCE_PER_S = 0.4
 HEAD_VARIANCE_PER_PX = 0.03
 DRIFT_VARIANCE_PER_DEG = 0.6
 ANCHOR_VARIANCE = 0.9  # gathered since the last anchor
+HALF_READ_SHARE = 0.5  # of that, in a frame whose irises have been read anyway
+RETRY_VARIANCE = 0.1  # after the networks saw no face
 CHECKED_DEG = 3.0  # a larger step always gets an anchor
 
 SETTLE_MS = 60.0
 RECOVERY_MS = 200.0  # after a blink, the eyes take this long to turn back into line
 ONSET_SHARE = 0.25  # of the quickest frame's travel: the eyes have moved once a frame has as much
-ONSET_DEG = 2.0
-FOLLOWED_SHARE = 0.5
+ONSET_DEG = 2.0  # in one frame, which noise does not reach
+FOLLOWED_SHARE = 0.5  # of a step, that the tracking must have seen in order to time it
 
 
 @dataclass(slots=True)
@@ -151,6 +153,6 @@ def _anchor(
         gathered += sum(reading.variance for reading in since)
         gathered += ANCHOR_VARIANCE * (abs(sum(r.step_deg for r in since)) > CHECKED_DEG)
         done = index + 1
-        if gathered >= ANCHOR_VARIANCE * (0.5 if samples[index].eyes else 1):
+        if gathered >= ANCHOR_VARIANCE * (HALF_READ_SHARE if samples[index].eyes else 1):
             readings[index].anchor = read_anchor(samples[index], float(lids.opening[index]))
-            gathered = 0.0 if readings[index].anchor else ANCHOR_VARIANCE - 0.1
+            gathered = 0.0 if readings[index].anchor else ANCHOR_VARIANCE - RETRY_VARIANCE

@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import av
-import cv2
-import numpy as np
 
 from whichside.errors import InputError
-from whichside.gaze.picture import Image, Layout, Picture
+from whichside.gaze.picture import Picture
+from whichside.gaze.view import View
 
 MAX_PIXELS = 4096 * 2304  # every kind of 4K
 MIN_SIDE_PX = 32
@@ -48,7 +47,7 @@ class VideoError(InputError):
 class Frame:
     """One decoded frame. Its pixels are arranged only if they are asked for."""
 
-    def __init__(self, time_ms: float, decoded: av.VideoFrame, view: "_View") -> None:
+    def __init__(self, time_ms: float, decoded: av.VideoFrame, view: View) -> None:
         self.time_ms, self._decoded, self._view = time_ms, decoded, view
 
     def reaches(self, time_ms: float) -> bool:
@@ -148,7 +147,7 @@ class Video:
             raise VideoError(self.path, "no frame of the video can be decoded")
         self._check_size(first[0].width, first[0].height)
         pixel_aspect = self._stream.sample_aspect_ratio or self._decoder.sample_aspect_ratio
-        self._view = _View(first[0], float(pixel_aspect or 1))
+        self._view = View(first[0], float(pixel_aspect or 1))
         # A damaged opening must show as a gap, or a later look would pass for the first.
         origin = self._stamp(first[0]) if lost_stamp is None else lost_stamp
         self.origin_ms = min([(origin or 0) * self._tick_ms, *self._sound_starts_ms()])
@@ -243,40 +242,6 @@ class Video:
                     self._ready.append(Frame(time_ms, frame, self._view))
 
 
-class _View:
-    """How a player shows a stream: at its first size, with square pixels, turned and flipped."""
-
-    def __init__(self, first: av.VideoFrame, pixel_aspect: float) -> None:
-        # Only the matrix tells a mirror from a half turn; `frame.rotation` calls both 180.
-        matrix = first.side_data.get("DISPLAYMATRIX")
-        a, b, c, d = (1, 0, 0, 1)
-        if matrix is not None:
-            a, b, c, d = np.frombuffer(bytes(matrix), "i4")[[0, 1, 3, 4]].tolist()
-        self.sideways = abs(b) > abs(a)
-        self.flips = (c < 0, b < 0) if self.sideways else (a < 0, d < 0)
-        size = round(first.width * min(max(pixel_aspect, 0.25), 4)), first.height
-        self.size = size[::-1] if self.sideways else size
-
-    def picture(self, frame: av.VideoFrame) -> Picture:
-        interlaced = frame.interlaced_frame
-        if frame.format.name != "yuv420p":
-            frame = frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1)
-        luma, cb, cr = (_pixels(plane) for plane in frame.planes)
-        if interlaced:  # blend the two instants, which would otherwise comb every edge
-            luma = cv2.GaussianBlur(luma, (1, 3), 0)
-        extents = [complex(frame.width, 0), complex(0, frame.height)]
-        if self.sideways:
-            extents.reverse()
-        across, down = (
-            (-extent if flip else extent) / shown
-            for extent, flip, shown in zip(extents, self.flips, self.size, strict=True)
-        )
-        width, height = self.size
-        stored_centre = complex(frame.width - 1, frame.height - 1) / 2
-        origin = stored_centre - across * (width - 1) / 2 - down * (height - 1) / 2
-        return Picture((luma, cr, cb), Layout(origin, across, down), width, height)
-
-
 def open_container(path: Path) -> "av.container.InputContainer":
     """Open a file that holds its own pictures or sound, or raise `VideoError`."""
     try:
@@ -294,8 +259,3 @@ def open_container(path: Path) -> "av.container.InputContainer":
 
 def _is_cover_art(stream: av.VideoStream) -> bool:
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
-
-
-def _pixels(plane: "av.video.plane.VideoPlane") -> Image:
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
-    return rows[: plane.height, : plane.width]
