@@ -3,6 +3,7 @@
 import inspect
 import re
 import typing
+from collections import Counter
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -10,6 +11,8 @@ from typer.testing import CliRunner
 import whichside
 from whichside.cli._app import COMMANDS, GROUPS, build_app
 
+OPTION = re.compile(r"^  -.*\n(?: {8}.*\n)*", re.MULTILINE)
+COMMON = 4
 COMMANDS_OPENING = """\
 # Commands
 
@@ -46,15 +49,40 @@ fewer, or `Workers(scheduler=ADDRESS)` for [a cluster](cluster.md).
 """
 
 
+def helps() -> dict[str, str]:
+    names = [f"{n} {member}".strip() for n in COMMANDS for member in GROUPS.get(n, [""])]
+    return {
+        name: CliRunner()
+        .invoke(
+            build_app(name.split()), f"{name} --help", prog_name="whichside", terminal_width=100
+        )
+        .stdout
+        for name in names
+    }
+
+
 def commands() -> str:
-    parts = [COMMANDS_OPENING]
-    for name in COMMANDS:
-        for words in [[name, member] for member in GROUPS.get(name, ())] or [[name]]:
-            shown = CliRunner().invoke(
-                build_app(words), [*words, "--help"], prog_name="whichside", terminal_width=100
-            )
-            parts.append(f"## {' '.join(words)}\n\n```text\n{shown.stdout}```\n")
+    """An option that many commands describe in the same words is described once."""
+    shown = helps()
+    counts = Counter(_one_line(entry) for text in shown.values() for entry in OPTION.findall(text))
+    common = [entry for entry, n in counts.items() if n >= COMMON]
+    rows = [
+        re.sub(r"(.*?)  +(.*)", r"| `\1` | \2 |", entry.replace("|", r"\|")) for entry in common
+    ]
+    parts = [COMMANDS_OPENING, "\n".join(["| Common option | Effect |", "|---|---|", *rows, ""])]
+    for name, text in shown.items():
+        shared = [entry for entry in OPTION.findall(text) if _one_line(entry) in common]
+        for entry in shared:
+            text = text.replace(entry, "")
+        flags = [flag for entry in shared if (flag := entry.split()[0]) != "-h,"]
+        text += f"  {', '.join(flags)}\n" * bool(flags)
+        parts.append(f"## {name}\n\n```text\n{text.removesuffix('\nOptions:\n')}```\n")
     return "\n".join(parts)
+
+
+def _one_line(entry: str) -> str:
+    option, *description = re.split(r"\s{2,}", entry.strip())
+    return f"{option}  {' '.join(description)}"
 
 
 def python() -> str:

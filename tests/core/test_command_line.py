@@ -13,8 +13,12 @@ from docs import make_reference
 from whichside import __version__
 
 ROOT = Path(__file__).parents[2]
-COMMANDS = ROOT / "docs" / "commands.md"
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("samples/*.md")])
+
+
+@pytest.fixture(scope="module")
+def helps():
+    return make_reference.helps()
 
 
 def test_help_loads_no_heavy_library():
@@ -73,7 +77,7 @@ def test_the_version_is_the_same_everywhere(whichside):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_a_pages_links_and_options_exist(page):
+def test_a_pages_links_and_options_exist(page, helps):
     text = page.read_text(encoding="utf-8")
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         linked = page.parent / target if target else page
@@ -81,9 +85,6 @@ def test_a_pages_links_and_options_exist(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), flags=re.M)
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
-    helps = dict(
-        re.findall(r"^## (.*)\n\n```text\n((?s:.*?))```", COMMANDS.read_text("utf-8"), re.M)
-    )
     for name, shown in helps.items():
         for call in re.findall(rf"\bwhichside {name} ([^`\n#|]*)", text.replace("\\\n", "")):
             assert set(re.findall(r"(?<!\S)--[a-z-]+", call)) <= set(
