@@ -7,6 +7,7 @@ counts as another clip. All share one track, since tracking is not what is timed
 """
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -103,18 +104,25 @@ def sitting(page, study: Path, *options: str):
             server.terminate()
 
 
+def cpu_s(process: subprocess.Popen) -> float:
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def time_first_looks(page, study: Path, n_answers: int, pause_s: float) -> dict[str, str]:
     started = time.perf_counter()
     with sitting(page, study) as server:
-        first_s = time.perf_counter() - started
+        first_s, first_cpu_s = time.perf_counter() - started, cpu_s(server)
         for n in range(n_answers):
             time.sleep(pause_s)
             page.keyboard.press("ArrowLeft")
             page.wait_for_function("(n) => delays.length === n", arg=n + 2)
-        delays_ms = page.evaluate("delays.slice(1)")
+        delays_ms, later_cpu_s = page.evaluate("delays.slice(1)"), cpu_s(server) - first_cpu_s
         peak_kb = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
     return {
         "Command to first clip, s": f"{first_s:.2f}",
+        "Its CPU, s": f"{first_cpu_s:.2f}",
+        "CPU for each further clip, s": f"{later_cpu_s / n_answers:.2f}",
         "Key to next clip, median ms": f"{np.median(delays_ms):.0f}",
         "Worst, ms": f"{max(delays_ms):.0f}",
         "Server's peak, MB": f"{int(peak_kb) / 1024:.0f}",
