@@ -267,6 +267,7 @@ def test_a_table_is_reported_under_its_own_names_and_plan(whichside, tmp_path):
         [conditions]
         mono = "one language"
         bi = "two languages"
+        tri = "three languages"
         [exclusions]
         min_trials = 2
         [outcomes.pupil]
@@ -277,6 +278,7 @@ def test_a_table_is_reported_under_its_own_names_and_plan(whichside, tmp_path):
     text = text_of(tmp_path / "babies-report")
     assert "Does the pupil size depend on the condition?" in text
     assert "two languages" in opening_of(tmp_path / "babies-report")
+    assert "The plan names conditions that no trial has: tri." in text
     assert "at least 2 usable gaze trials c3 1" in text
     assert f"whichside report babies.csv {' '.join(names)} --seed 2016" in text
 
@@ -305,6 +307,9 @@ def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):
     front_door.write_report(table.assign(task="cue"), plan=plan, out=tmp_path)
     assert "first looks count from 100 to 2,000 ms nobody 16" in text_of(tmp_path)
     assert "100%" in opening_of(tmp_path)
+    front_door.write_report(table.drop(columns="on_target"), plan=plan, out=tmp_path)
+    assert "first looks count from 100 to 2,000 ms nobody 16" in text_of(tmp_path)
+    assert "latency of the first look (ms) was 404 " in opening_of(tmp_path)
 
 
 # One task, named with markup, and a doubtful clip

@@ -128,11 +128,12 @@ def _rules_section(losses: list[Loss]) -> Section:
         (loss.rule, shortlist(loss.participants, MAX_NAMED) or "nobody", f"{loss.trials:,}")
         for loss in losses
     ]
-    people = apa.count(sum(len(loss.participants) for loss in losses), "participant")
+    people = sum(len(loss.participants) for loss in losses)
     trials = apa.count(sum(loss.trials for loss in losses), "trial")
     rules = f"The analysis plan had these rules: {'; '.join(loss.rule for loss in losses)}."
     if not any(loss.trials for loss in losses):
         return Section("", [text := f"{rules} They left nothing out."], text)
-    finding = f"The plan's rules then left out {trials}, which included all those of {people}."
+    whole = f", which included all those of {apa.count(people, 'participant')}" * bool(people)
+    finding = f"The plan's rules then left out {trials}{whole}."
     table = Table(("Rule", "Left out altogether", "Trials"), rows, "The plan's exclusions", 2)
     return Section("", [Finding(finding), table], f"{rules} {finding}")

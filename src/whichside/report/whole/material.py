@@ -30,6 +30,7 @@ from whichside.study.review.agreement import study_agreement
 from whichside.study.store import Study
 from whichside.study.store.games import has_games
 from whichside.tables.writing import csv_chunks
+from whichside.wording import shortlist
 
 if TYPE_CHECKING:
     from whichside.formats.hand_codes import HandCode
@@ -95,11 +96,15 @@ def of_study(study: Study, hand_codes: "Sequence[HandCode]" = ()) -> Material:
     return replace(material, fingerprints=prints, cautions=[*material.cautions, *unlike])
 
 
-def completed(plan: Plan, tasks: Sequence[str], possible: Sequence[str]) -> Plan:
+def with_whole_plan(material: Material, tasks: Sequence[str], possible: Sequence[str]) -> Material:
     """Let the default plan stand in for conditions or outcomes that a plan leaves unstated."""
-    default = parse_plan(default_plan(tasks, possible))
+    plan, default = material.plan, parse_plan(default_plan(tasks, possible))
+    found, cautions = {task.casefold() for task in tasks}, [*material.cautions]
+    if absent := [task for task in plan.conditions if task.casefold() not in found]:
+        cautions.append(f"The plan names conditions that no trial has: {shortlist(absent)}.")
     conditions = condition_names(tasks, plan.conditions or default.conditions)
-    return replace(plan, conditions=conditions, outcomes=plan.outcomes or default.outcomes)
+    plan = replace(plan, conditions=conditions, outcomes=plan.outcomes or default.outcomes)
+    return replace(material, plan=plan, cautions=cautions)
 
 
 def _with_gaze(
@@ -115,16 +120,16 @@ def _with_gaze(
         why = "No statistics on gaze or choices are given until `whichside merge` succeeds."
         return replace(material, cautions=[why, *merged.faults])
     responses, possible = merged.frame(), study_outcomes(has_choices="choice" in merged.measures)
-    plan = completed(material.plan, responses["task"].unique().tolist(), possible)
+    material = with_whole_plan(material, responses["task"].unique().tolist(), possible)
+    plan = material.plan
     return replace(
         material,
-        plan=plan,
         responses=responses,
         frames=_frames(study) if "time_course" in plan.outcomes else None,
         doubts=doubts_of(merged, agreement.audit),
         record=[flow_section(merged, plan.conditions), *record],
         definitions=_definitions(plan.looking),
-        cautions=provisional(responses, Path("DIR")),
+        cautions=[*provisional(responses, Path("DIR")), *material.cautions],
         fingerprints=[Fingerprint.of_table(RESPONSES_FILE, merged.columns)],
     )
 

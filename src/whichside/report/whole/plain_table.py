@@ -10,7 +10,7 @@ from whichside.plan.defaults import BOTH, default_plan
 from whichside.plan.reading import Looking, Plan, parse_plan
 from whichside.report import apa
 from whichside.report.document import Finding, Section
-from whichside.report.whole.material import Material, completed
+from whichside.report.whole.material import Material, with_whole_plan
 from whichside.report.whole.selection import GAZE_VALUES, TRIAL, has_value, is_gaze
 from whichside.tables.notice import notice_of
 
@@ -49,8 +49,8 @@ def of_table(table: pd.DataFrame, plan: Plan) -> Material:
             "in --column ITS_NAME=on_target, or name your own outcome in a plan."
         )
     plan = plan if plan.text else parse_plan(default_plan(found, possible))
-    plan = completed(plan, found, possible)
-    return replace(material, plan=plan, responses=table, frames=frames, cautions=cautions)
+    material = replace(material, plan=plan, responses=table, frames=frames, cautions=cautions)
+    return with_whole_plan(material, found, possible)
 
 
 def _possible(table: pd.DataFrame) -> list[str]:

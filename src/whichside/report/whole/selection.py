@@ -43,7 +43,8 @@ def select(table: pd.DataFrame, rules: Exclusions) -> tuple[pd.DataFrame, list[L
         onsets = to_numbers(table, _column(table, "onset_ms", "latency_ms"))
         outside = onsets.notna() & ~onsets.between(*rules.latency_ms) & is_gaze(table)
         rule = "first looks count from {:,g} to {:,g} ms".format(*rules.latency_ms)
-        losses.append(Loss(rule, int((outside & has_value(table, "on_target")).sum()), []))
+        counted = outside & has_value(table, "on_target" if "on_target" in table else "onset_ms")
+        losses.append(Loss(rule, int(counted.sum()), []))
         table = table.assign(
             **{c: table[c].mask(outside) for c in ("on_target", "onset_ms") if c in table}
         )
