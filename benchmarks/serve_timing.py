@@ -152,7 +152,7 @@ def seek_rows():
             if screen[1] != "trial":
                 participants.act(page, screen[1])
             screen = participants.screen_of(page, after=screen)
-        onsets = sorted(page.evaluate("onsets"))
+        onsets = sorted(map(tuple, page.evaluate("onsets")))
     # Only a pause between two trials is a timed stimulus.
     between = {
         now
