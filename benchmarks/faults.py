@@ -86,7 +86,7 @@ def at_random(folder: Path, options: argparse.Namespace) -> None:
 
 
 def disk(folder: Path, options: argparse.Namespace) -> None:
-    rooms_kb = range(0, 700, 30)
+    rooms_kb = range(10, 700, 30)  # under a quota, the message itself needs a little
     with small_disk(folder / "disk", options.tmpfs) as small:
         endings = full_disk.fill_while_coding(SAMPLES, folder, small, rooms_kb)
         kept = [n_kept for status, n_kept in endings if status]

@@ -19,6 +19,8 @@ from whichside.study.store import Study
 
 RELEASED = Path(__file__).with_name("released")
 VERSIONS = sorted(int(path.name) for path in RELEASED.glob("[0-9]"))
+# From format 2 these are derived from the stored tracks, by the rules of the day.
+ESTIMATES = {"confidence", "target_ms", "distractor_ms", "unseen_ms", "prop_target"}
 
 
 def restore(version, folder, *changes):
@@ -47,7 +49,9 @@ def test_a_released_study_gives_the_tables_that_it_gave_then(whichside, tmp_path
     assert len(tables) >= 4
     for table in tables:
         then, now = read_rows(table), read_rows(study / table.name)
-        assert [{name: row[name] for name in then[0]} for row in now] == then, table.name
+        names = then[0].keys() - (ESTIMATES if version > 1 else set())
+        for old_row, row in zip(then, now, strict=True):
+            assert {name: row[name] for name in names} == {name: old_row[name] for name in names}
 
 
 @pytest.mark.parametrize("version", VERSIONS)

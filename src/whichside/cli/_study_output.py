@@ -2,15 +2,9 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from whichside.cli._output import note
-
-
-def note_reading(notes: Iterable[str]) -> None:
-    """Say once each thing that was inferred or left out while tables were read."""
-    for text in dict.fromkeys(notes):
-        note(wrapped(f"Note: {text}"))
 
 
 def note_faults(faults: Sequence[str]) -> None:
