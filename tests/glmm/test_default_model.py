@@ -157,3 +157,9 @@ def test_another_labs_columns_are_read_as_they_are_saved(whichside, tmp_path):
     result = whichside("stats", "glmm", saved(theirs, tmp_path), *options).json
     assert result["logLik"] == pytest.approx(fit_default(data).logLik)
     assert result["fixed"][1]["term"] == "taskFB"
+
+
+def test_single_trials_leave_room_for_a_typical_rate_that_they_cannot_show():
+    data = pd.DataFrame({"participant": range(12), "on_target": [0] * 2 + [1] * 10})
+    (rate,) = fit_default(data).rates  # a common sample, if people vary around .97
+    assert rate.observed_high < 0.96 < 0.97 < rate.high

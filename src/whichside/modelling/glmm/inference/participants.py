@@ -7,6 +7,7 @@ are Rao and Scott's. As in Agresti and Coull's interval, rates are tested with h
 half a failure added to each cell, so that a unanimous cell has a test too.
 """
 
+import math
 from dataclasses import replace
 from typing import ClassVar
 
@@ -23,6 +24,9 @@ from whichside.modelling.glmm.specification.design import Design, is_within
 from whichside.modelling.glmm.specification.outcome import Outcome
 
 _LEAST_DF = 0.9  # below this a sum rests on one participant
+# Variation between a participant's cells flattens log odds, and single trials cannot show it.
+# Outer limits then allow for an SD of 1.2 logits, beside the latent error's 1.7.
+_UNSEEN_FLATTENING = math.hypot(1, 1.2 / 1.7)
 
 
 class ByParticipant:
@@ -33,6 +37,8 @@ class ByParticipant:
         self.estimate = self.tested = estimate
         if not family.continuous:
             self.tested = family.estimate(with_half_responses(design), estimate)
+        is_blind = not family.continuous and _cannot_show_spread(design, family, self.tested)
+        self.stretch = _UNSEEN_FLATTENING if is_blind else 1.0
         scores, information = _by_participant(design, family, self.tested)
         total, change = information.sum(axis=0), design.standardiser
         inverse = np.linalg.pinv(total, hermitian=True)
@@ -49,7 +55,8 @@ class ByParticipant:
         df = np.array([self._df(np.outer(row, row)) for row in weights])
         found, values = t_tests(centres, errors, df), self.estimate.combine(weights)[0]
         reach = np.where(np.isnan(values), centres, values)
-        low, high = np.minimum(found.low, reach), np.maximum(found.high, reach)
+        low = np.min([found.low, found.low * self.stretch, reach], axis=0)
+        high = np.max([found.high, found.high * self.stretch, reach], axis=0)
         return found._replace(estimate=values, low=low, high=high)
 
     def joint(self, weights: Floats) -> JointTest:
@@ -99,6 +106,14 @@ def with_half_responses(design: Design) -> Design:
         variables={},
         unit=None,
     )
+
+
+def _cannot_show_spread(design: Design, family: Family, found: Estimate) -> bool:
+    """Whether a participant's cell holds at most half a response of the rarer kind, on average."""
+    if not set(design.formula.fixed.variables) <= design.cell_factors.keys():
+        return False
+    rarer = family.mean(-np.abs(found.beta @ design.x))
+    return bool((design.outcome.trials * rarer).mean() <= 0.5)
 
 
 def _by_participant(design: Design, family: Family, found: Estimate) -> tuple[Floats, Floats]:
