@@ -24,6 +24,7 @@ EARLIEST_MS = 50.0  # an earlier shift was under way before the cue could act
 UNSURE = 0.55  # the best guess, but never a sure one
 SLOW = 0.45  # that a slow shift was a look; the best guess is that it was not
 SLOW_SHIFT = "slow shift"
+UNKNOWN_ASIDE_DEG = 5.0  # gaze that ends this far off may be on a side whose distance is unknown
 PASSING_ASIDE = 1.5  # gaze that does not end on a side must slide this much further
 CORRECTION_MS = 300.0
 TRANSIT_MS = 60.0  # that a saccade takes
@@ -86,7 +87,7 @@ class _Sizes(NamedTuple):
             return cls(least_deg, 0.0, max(least_deg, reach_deg / 2), least_deg)
         if not layout.knows_reach:
             hinted_deg = max(min(largest_deg, USUAL_REACH_DEG) / 2, SMALLEST_LOOK_DEG)
-            return cls(SMALLEST_LOOK_DEG, 0.0, max(SMALLEST_LOOK_DEG, reach_deg / 2), hinted_deg)
+            return cls(SMALLEST_LOOK_DEG, 0.0, UNKNOWN_ASIDE_DEG, hinted_deg)
         # Sides that seem nearer than any screen puts them show that the track reads too little.
         true_deg = criteria.target_degrees or max(reach_deg, NEAREST_SIDE_DEG)
         share = max(SMALLEST_LOOK_DEG / true_deg, ABOUT_HALF)
