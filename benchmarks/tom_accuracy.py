@@ -18,7 +18,6 @@ from whichside.modelling.tom.selection.evidence import GUESSING, read_evidence
 from whichside.modelling.tom.selection.questions import Method, select
 
 GROUP_SIZE, RUNS = 26, 100
-SAMPLER = Method(tolerance=0.05)  # enough to tell whether a verdict is given
 
 
 def brute_force(replay, mean, sd):
@@ -45,7 +44,7 @@ def brute_force(replay, mean, sd):
 def integrals():
     """One game of each model's player against 1-ToM, and every model's evidence for it."""
     players = {name: make_agent(name) for name in PAPER_MODELS}
-    table = simulate_study(players, [make_agent("1-ToM")], participants=1)
+    table = simulate_study(players, [make_agent("1-ToM")], participants=1, seed=0)
     evidence = fit_games(table).set_index(["model", "condition"])
     rows = []
     for model in map(model_named, PAPER_MODELS):
@@ -65,10 +64,10 @@ def integrals():
 
 
 def alarms(groups, method):
-    """In how many groups the text favours T+. A fifteenth column is the fair coin."""
+    """In how many groups the T+ exceedance passes 0.95. A fifteenth column is the fair coin."""
     families = partitions([*PAPER_MODELS, GUESSING][: groups.shape[2]])["T"]
     selections = [select(group, families, method) for group in groups]
-    return sum(each.is_settled and each.names[each.leader] == "T+" for each in selections)
+    return sum(s.frequencies.exceedance[s.names.index("T+")] > 0.95 for s in selections)
 
 
 def draw_groups(table, runs, rng):
@@ -77,13 +76,13 @@ def draw_groups(table, runs, rng):
 
 
 def false_alarms():
-    """Groups of random players are drawn from a pool of 78, so they overlap."""
-    rng, sampler, toolbox = np.random.default_rng(0), SAMPLER, Method(toolbox=True)
+    """Groups of random players are drawn from a pool of 156, so they overlap."""
+    rng, sampler, toolbox = np.random.default_rng(0), Method(), Method(toolbox=True)
     noise = rng.normal(0, 1.5, (RUNS, GROUP_SIZE, len(PAPER_MODELS)))
     rows = [["Noise, SD 1.5", "–", alarms(noise, sampler), alarms(noise, toolbox)]]
-    for share, trials in ((0.5, 60), (0.5, 20)):
+    for share, trials in ((0.5, 60), (0.65, 60), (0.5, 20)):
         players = {"only": make_agent("RB", p_one=share)}
-        table = simulate_study(players, participants=3 * GROUP_SIZE, trials=trials)
+        table = simulate_study(players, participants=6 * GROUP_SIZE, trials=trials, seed=0)
         groups = draw_groups(table, RUNS, rng)
         fitted = groups[:, :, :-1]
         counts = (alarms(groups, sampler), alarms(fitted, sampler), alarms(fitted, toolbox))
@@ -94,11 +93,14 @@ def false_alarms():
 def power():
     """What the coin costs where everyone mentalizes: 30 groups from a pool of 52."""
     rows = []
-    for name, log_temperature, trials in (("2-ToM", 0, 60), ("2-ToM", -1, 20), ("1-ToM", 0, 20)):
+    for name, log_temperature, trials in (
+        *(("3-ToM", -1, 60), ("2-ToM", 0, 60)),
+        *(("2-ToM", -1, 20), ("3-ToM", -1, 20), ("1-ToM", 0, 20)),
+    ):
         players = {"only": make_agent(name, log_temperature=log_temperature)}
         table = simulate_study(players, participants=2 * GROUP_SIZE, trials=trials, seed=11)
         groups = draw_groups(table, 30, np.random.default_rng(0))
-        counts = (alarms(groups, SAMPLER), alarms(groups[:, :, :-1], SAMPLER))
+        counts = (alarms(groups, Method()), alarms(groups[:, :, :-1], Method()))
         rows.append([name, log_temperature, trials, *counts])
     print_table(["Players", "Log-temperature", "Trials", "Default", "No coin"], rows)
 

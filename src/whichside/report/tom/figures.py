@@ -43,6 +43,7 @@ def cumulative_earnings(analysis: Analysis) -> Plot:
             axes.plot(trials, curve.mean, label=curve.condition, **marks)
         for axes, opponent in zip(row, opponents, strict=True):
             axes.set(title=f"against {opponent}", xlabel="Trial")
+            axes.locator_params(axis="x", integer=True, nbins=4)
         for axes in row if is_narrow(figure) else row[:1]:
             axes.set_ylabel("Earnings so far")
         legend_above(figure)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betainc, expit, gammaln
+from scipy.special import expit
 
 from whichside.defaults import SEED
 from whichside.errors import InputError
@@ -156,12 +156,13 @@ def _probability(
 
 def _fewest(prior: Floats, family_of: Integers) -> int:
     """How many participants would settle it, were they all certain to follow the rarest model."""
-    count, total, people = prior.min(), prior.sum(), np.arange(1, 100)
-    family = np.bincount(family_of, prior)[family_of[prior.argmin()]]
-    free = gammaln(count + people) - gammaln(count) - gammaln(total + people) + gammaln(total)
-    risk = expit(people * np.log(count / total) - free)
-    majority = betainc(total - family, family + people, 0.5)
-    return int(people[np.argmax((1 - risk) * majority + risk / (family_of.max() + 1) > DECISIVE)])
+    count, total, family = prior.min(), prior.sum(), family_of[prior.argmin()]
+    counts, log_odds_of_null, protected, people = np.bincount(family_of, prior), 0.0, 0.0, 0
+    while protected <= DECISIVE:
+        log_odds_of_null += math.log(count / total * (total + people) / (count + people))
+        counts[family], people, risk = counts[family] + 1, people + 1, expit(log_odds_of_null)
+        protected = (1 - risk) * variational.exceedance(counts)[family] + risk / len(counts)
+    return people
 
 
 def between_conditions(
