@@ -121,7 +121,7 @@ def could_be_significant(design: Design, family: Family, method: Method, weights
     if by_participant := isinstance(method, ByParticipant):
         is_ample = found.df2 / found.df1 >= _AMPLE_PARTICIPANTS * len(weights)
     else:
-        is_ample = design.outcome.trials.sum() > _AMPLE_TRIALS
+        is_ample = float(design.outcome.trials.sum()) > _AMPLE_TRIALS
     if is_ample:
         return True
     design = pooled(replace(design, random=()))
