@@ -50,6 +50,14 @@ def test_a_copy_is_not_read_as_input_and_then_replaced(coded, option):
     assert "cannot be read as input" in said
 
 
+def test_what_a_kill_left_half_written_is_cleared_away(coded):
+    left = [
+        coded.write(f"study/.{name}.0a1b2c3d.part", "") for name in ("gaze.csv", "analysis.toml")
+    ]
+    coded.merge()
+    assert not any(path.exists() for path in left)
+
+
 @pytest.mark.parametrize("delete", ["the files", "the folder"])
 def test_deleted_videos_keep_their_results_under_any_rule(coded, delete):
     coded.merge(coded.choices)

@@ -87,6 +87,12 @@ def test_the_frames_are_exported_with_those_of_videos_in_no_trial(watched):
     assert last.tolist() == ["stray.mp4", 2966.7, 12, "image_right", ""]
 
 
+def test_a_fillers_frames_name_no_target(lab):
+    lab.film("a.mp4")
+    lab.code("--mirrored", trials=f"{HEADER},analyse\na.mp4,P01,TB,left,false")
+    assert set(frames(lab.study, every_trial=True)["aoi"].dropna()) == {"other"}
+
+
 def test_an_offset_is_added_to_the_window(lab):
     lab.film("long.mp4", "image_left", window=(4500, 7500))
     rows = "long.mp4,P01,TB,left,5000,8000,-500\nlong.mp4,P01,FB,left,100,3100,-500\n"

@@ -61,6 +61,6 @@ def _frames(track: bytes | str | None, length_ms: float) -> Iterator[tuple[float
 
 
 def _aois(row: TrialLook) -> dict[Place, str | None]:
-    side, mirrored = row.target_side, row.mirrored
+    side, mirrored = row.target_side if row.analyse else None, row.mirrored
     target = image_side(side, mirrored) if side and mirrored is not None else None
     return {place: "missing" if row.no_timeline else aoi(place, target) for place in PLACES}

@@ -11,6 +11,7 @@ from whichside import files
 from whichside.errors import InputError
 from whichside.looks.first_look import RETURNED, STRAIGHT_AHEAD
 from whichside.plan.defaults import write_default_plan
+from whichside.plan.reading import PLAN_FILE
 from whichside.scoring.merged import Merged
 from whichside.scoring.standing import gaze_columns
 from whichside.study.games import GAMES_FILE, game_columns
@@ -119,7 +120,7 @@ def _clear_scratch(folder: Path) -> None:
     """Delete what killed commands left half-written. Nobody else is writing a copy now."""
     for path in folder.glob(".*.????????.part"):
         with suppress(OSError):
-            is_copy = path.name[1:].rsplit(".", 2)[0] in LOOK_FILES + RUN_FILES
+            is_copy = path.name[1:].rsplit(".", 2)[0] in (*LOOK_FILES, *RUN_FILES, PLAN_FILE)
             if is_copy or time.time() - path.stat().st_mtime > ABANDONED_S:
                 path.unlink()
 

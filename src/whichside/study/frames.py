@@ -18,8 +18,8 @@ def frames(study: StudyOrFolder, *, every_trial: bool = False) -> "pd.DataFrame"
 
     A person's timeline outranks the machine's. `aoi` is "missing" where the video has no frames,
     and throughout a timeline that awaits review. Excluded trials are left out. `every_trial` takes
-    in calibrations, fillers and videos that no trial names, and leaves `aoi` empty where the
-    target's side of the picture is unknown.
+    in calibrations, fillers and videos that no trial names, and leaves `aoi` empty for a side in
+    those, and wherever mirroring is unknown.
     """
     from whichside.scoring.frames import frames_table
 
