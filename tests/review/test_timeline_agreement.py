@@ -46,6 +46,16 @@ def test_a_blink_is_no_switch_and_a_distant_or_opposite_switch_is_no_match():
     assert (switches.n_first, switches.n_second, switches.n_matched) == (2, 2, 0)
 
 
+def test_a_blink_that_one_record_marks_and_the_other_ignores_is_no_disagreement():
+    person = record(CENTRE, 500, LEFT, 1500, RIGHT)
+    machine = [(200, 500, CENTRE), (500, 800, LEFT), (1100, 1500, LEFT), (1700, 2800, RIGHT)]
+    assert compare_timelines([CodedTwice(machine, person, "P1")]).frames.agreement == 1
+    assert differing_stretches([machine, person]) == []
+    hidden = record(CENTRE, 500, LEFT, 800, UNSEEN, 1300, LEFT, 1500, RIGHT)
+    assert compare_timelines([CodedTwice(hidden, person, "P1")]).frames.agreement == 75 / 90
+    assert differing_stretches([hidden, person]) == [(800, 1300)]
+
+
 def test_a_transit_marked_as_away_is_part_of_the_switch():
     marked, unmarked = record(LEFT, 500, AWAY, 600, RIGHT), record(LEFT, 500, RIGHT)
     switches = compare_timelines([CodedTwice(marked, unmarked, "P1")]).switches

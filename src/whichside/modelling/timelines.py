@@ -1,7 +1,8 @@
 """Comparing records of where the eyes were, frame by frame and switch by switch.
 
 A record is a sequence of spans in order, each a start, an end and a place, with times in ms from
-the window's start. Time that no span covers is unseen.
+the window's start. Time that no span covers is unseen, except that a blink is bridged: the machine
+loses the eyes in one, where a person is told to ignore it.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whichside.looks.timeline import ACROSS, LONGEST_TRANSIT_MS, Timeline
+from whichside.looks.timeline import ACROSS, LONGEST_TRANSIT_MS, Span, Timeline
 from whichside.modelling.agreement import (
     Agreement,
     OnsetDifferences,
@@ -101,8 +102,21 @@ def _side_by_side(
 ) -> Iterator[tuple[tuple[float, float], tuple[Place, ...]]]:
     """Yield each stretch in which no record changes, with every record's place in it."""
     edges = sorted({time for spans in records for span in spans for time in span[:2]})
-    places = (Timeline.of(spans).places_at(edges[:-1]) for spans in records)
+    places = (_bridged(spans, edges[-1]).places_at(edges[:-1]) for spans in records)
     return zip(pairwise(edges), zip(*places, strict=True), strict=True)
+
+
+def _bridged(spans: Spans, last_ms: float) -> Timeline:
+    """Give each brief unseen spell to the place that follows it, or at the end to the last one."""
+    bridged, seen_ms = [], 0.0
+    for start_ms, end_ms, place in Timeline.of(spans).spans:
+        if place != "unseen":
+            is_blink = 0 < start_ms - seen_ms <= LONGEST_TRANSIT_MS
+            bridged.append(Span(seen_ms if is_blink else start_ms, end_ms, place))
+            seen_ms = end_ms
+    if bridged and last_ms - seen_ms <= LONGEST_TRANSIT_MS:
+        bridged[-1] = bridged[-1]._replace(end_ms=last_ms)
+    return Timeline(tuple(bridged))
 
 
 def _frame_table(trial: CodedTwice) -> NDArray[np.intp]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from whichside.looks.timeline import LONGEST_TRANSIT_MS
 from whichside.modelling.agreement import ONSET_TOLERANCE_MS
 from whichside.modelling.timelines import FRAMES_PER_S, SAME_SWITCH_MS, TimelineAgreement
 from whichside.report import apa
@@ -110,6 +111,8 @@ def _methods(result: StudyAgreement) -> Iterator[str]:
         f"Time courses were compared before adjudication, at {FRAMES_PER_S} frames a second, in "
         "five categories (left, centre, right, away and unseen), with intervals widened for "
         "clustering by trial and participant, and for one more trial of complete disagreement. "
+        f"Eyes unseen for up to {LONGEST_TRANSIT_MS:.0f} ms, as in a blink, counted as on the "
+        "place where they were next seen. "
         "Two switches matched if they reached the same place "
         f"within {SAME_SWITCH_MS:.0f} ms, and lay within one frame if at most {ONSET_TOLERANCE_MS} "
         "ms apart. The intraclass correlation (ICC) is that for absolute agreement of single "
