@@ -33,6 +33,7 @@ from whichside.study.excluding import exclude
 from whichside.study.linking import link_trials
 from whichside.study.looks import current_looks
 from whichside.study.review import follower as gaze_follower
+from whichside.study.review.agreement import study_agreement
 from whichside.study.review.queue import Assignment, Queue, ReviewQueue
 from whichside.study.review.sampling import Clip, Sampling, audit_sample, change_sampling
 from whichside.study.store import Study
@@ -103,19 +104,33 @@ def test_a_planned_share_is_coded_by_both_coders_whoever_starts(study):
     sample = waiting(study, "Ben", Queue.SECOND)
     assert set(sample) <= set(first)
     assert Counter(clip[:2] for clip in sample) == {"P0": 3, "P1": 3, "P2": 3, "P3": 3}
-    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_short == 0
+    answer_all(study, Answer(LEFT), "Ben", Queue.SECOND)
+    assert waiting(study, "Anna", Queue.DISAGREEMENTS) == []
     answer_all(study, Answer(LEFT), "Anna", Queue.ALL)
     assert waiting(study, "Ben", Queue.SECOND) == []
 
 
-def test_a_second_coder_gets_only_clips_with_a_first_code_and_learns_what_is_lacking(study):
+def test_first_pass_second_coder_and_adjudication_have_the_whole_share_coded_twice(study):
     first = waiting(study, "Anna")
     answer_all(study, Answer(LEFT), "Anna")
-    assert set(waiting(study, "Ben", Queue.SECOND)) == set(first)
-    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_short == 12 - 6
-    change_sampling(study, double_coding=True)
-    answer_all(study, Answer(LEFT), "Anna")
-    assert answer_all(study, Answer(LEFT), "Ben", Queue.SECOND).n_done >= 12
+    assert waiting(study, "Cleo", Queue.DISAGREEMENTS) == []
+    share = waiting(study, "Ben", Queue.SECOND)
+    assert Counter(clip[:2] for clip in share) == {"P0": 3, "P1": 3, "P2": 3, "P3": 3}
+    assert set(first) < set(share)
+    answer_all(study, Answer(LEFT), "Ben", Queue.SECOND)
+    assert study_agreement(study).effort.n_unpaired == 6
+    assert set(waiting(study, "Anna")) == set(share) - set(first)
+
+    queue = ReviewQueue(study, Assignment("Anna", Queue.DISAGREEMENTS))
+    for clip in queue.upcoming(99):
+        assert queue.answers_to_weigh(clip) == {}
+        queue.answer(clip, Answer(RIGHT))
+    queue.refresh()
+    assert [set(queue.answers_to_weigh(c)) for c in queue.upcoming(99)] == [{"Anna", "Ben"}] * 6
+    result = study_agreement(study)
+    pair = result.pairs[-1]
+    assert (pair.coders, pair.overall.n, pair.overall.agreement) == (("Anna", "Ben"), 12, 0.5)
+    assert (result.effort.n_unpaired, result.effort.n_adjudicated) == (0, 0)
 
 
 def test_a_ruling_for_a_coder_keeps_their_onset(study):

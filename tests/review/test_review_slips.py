@@ -108,13 +108,20 @@ def test_moved_videos_are_not_all_done(folder, tmp_path, sit_down):
     expect(page.locator("#count")).to_have_text("Clip 1 of 4")
 
 
-def test_a_second_coder_is_told_how_to_fill_their_share(folder, sit_down):
-    give(folder, "Anna", {CLIPS[0]: Answer(LEFT)})
+def test_an_adjudicator_first_codes_blind_what_only_the_second_coder_has(folder, sit_down):
+    give(folder, "Anna", {clip: Answer(LEFT) for clip in CLIPS[:3]})
     page = sit_down("coder=Ben&queue=second")
-    expect(page.locator("#count")).to_have_text("Clip 1 of 1")
-    press(page, "ArrowLeft")
-    expect(page.locator("#loose-ends")).to_contain_text("3 clips short")
-    expect(page.locator("#loose-ends")).to_contain_text("--share 25")
+    press(page, *["ArrowLeft"] * 4)
+    expect(page.locator("#loose-ends")).to_contain_text("only one person has coded 1 clip")
+    page = sit_down("coder=Anna&queue=disagreements")
+    expect(page.locator("#who")).to_contain_text("blind, before adjudicating")
+    expect(page.locator("#given")).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    page.wait_for_selector("#given:has-text('Ben')")
+    expect(page.locator("#who")).to_have_text("Adjudicating as Anna")
+    press(settled(page), "ArrowLeft")
+    rows = [(row["look"], row["adjudication"]) for row in stored_rows(folder)[-2:]]
+    assert rows == [(RIGHT, 0), (LEFT, 1)]
 
 
 def test_a_mistyped_name_is_queried_before_anything_is_coded(folder, start_command, visit):

@@ -63,9 +63,9 @@ def command(
 def _advise(folder: Path, result: "StudyAgreement") -> None:
     review = "review", folder, "--coder", "NAME"
     looks, timelines = result.effort, result.timeline_effort
-    if looks.n_disputed or looks.n_slips:
+    if looks.n_unpaired or looks.n_disputed or looks.n_slips:
         next_step(*review, "--adjudicate")
-    elif timelines.n_disputed:
+    elif timelines.n_unpaired or timelines.n_disputed:
         next_step(*review, "--time-course", "--adjudicate")
     elif timelines.n_answers and result.timeline_audit.n_waiting:
         next_step(*review, "--time-course")

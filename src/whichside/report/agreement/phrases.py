@@ -73,6 +73,12 @@ def unfinished_audit(n_waiting: int) -> Iterator[Caution]:
 
 
 def adjudications(effort: Effort) -> Iterator[Block]:
+    if effort.n_unpaired:
+        yield Caution(
+            f"In the second coder's share, only one person has coded "
+            f"{apa.count(effort.n_unpaired, 'clip')}, so these figures rest on too few. "
+            "Adjudication begins with those, blind."
+        )
     if effort.n_disputed:
         waiting = apa.count(effort.n_disputed, "clip")
         yield Caution(f"People disagree on {waiting}, left out of the results until adjudicated.")

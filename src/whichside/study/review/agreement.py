@@ -14,6 +14,7 @@ from whichside.scoring.verdicts import (
     UNUSABLE,
     Answer,
     HumanCode,
+    Kind,
     by_segment,
     is_disputed,
     may_be_a_slip,
@@ -21,7 +22,7 @@ from whichside.scoring.verdicts import (
 )
 from whichside.sides import image_side
 from whichside.study.review.answers import implied_look, machine_answer, value_of
-from whichside.study.review.sampling import Clip, audit_sample, trial_clips
+from whichside.study.review.sampling import Clip, audit_sample, codable, trial_clips, unpaired
 from whichside.study.store import Study
 from whichside.study.store.human_codes import MACHINE, standing_codes
 from whichside.study.store.settings import Sampling
@@ -41,6 +42,7 @@ class Effort:
     n_adjudicated: int
     n_disputed: int  # and not yet adjudicated
     n_slips: int  # lone answers against a sure machine code, not yet adjudicated
+    n_unpaired: int  # in the second coder's share, but coded only once so far
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,13 @@ def study_agreement(study: Study, hand_codes: "Sequence[HandCode]" = ()) -> Stud
     return StudyAgreement(
         pairs=list(_look_pairs(looks, clips, value)),
         audit=_audit(clips, of_looks, sampling, value),
-        effort=_effort(of_looks, clips),
+        effort=_effort(of_looks, clips, "look", sampling),
         timeline_pairs={
             names: compare_timelines([_coded_twice(clips[s], first[s], second[s]) for s in shared])
             for names, first, second, shared in _overlaps(timelines)
         },
         timeline_audit=_timeline_audit(clips, of_timelines, sampling),
-        timeline_effort=_effort(of_timelines, clips),
+        timeline_effort=_effort(of_timelines, clips, "timeline", sampling),
         n_hand_codes_left_out=len(hand_codes) - len(brought),
     )
 
@@ -203,7 +205,9 @@ def _cluster(clip: Clip) -> str:
     return clip.trial.participant or clip.trial.clip
 
 
-def _effort(given: dict[int, list[HumanCode]], clips: dict[int, Clip]) -> Effort:
+def _effort(
+    given: dict[int, list[HumanCode]], clips: dict[int, Clip], kind: Kind, sampling: Sampling
+) -> Effort:
     answers = [c for codes in given.values() for c in codes if not (c.adjudication or c.imported)]
     return Effort(
         n_answers=len(answers),
@@ -211,4 +215,5 @@ def _effort(given: dict[int, list[HumanCode]], clips: dict[int, Clip]) -> Effort
         n_adjudicated=sum(any(code.adjudication for code in codes) for codes in given.values()),
         n_disputed=sum(map(is_disputed, given.values())),
         n_slips=sum(may_be_a_slip(codes, clips[s].trial.machine) for s, codes in given.items()),
+        n_unpaired=len(unpaired(codable(clips.values(), kind).values(), sampling, given)),
     )

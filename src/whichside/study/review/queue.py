@@ -1,7 +1,7 @@
 """One coder's queue: what is next, and the answers given to it."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from whichside.errors import InputError
@@ -16,11 +16,13 @@ from whichside.scoring.verdicts import (
 from whichside.study.review.answers import machine_answer, ruling_with_onset
 from whichside.study.review.sampling import (
     Clip,
+    change_sampling,
     codable,
     first_pass,
     second_pass,
     shuffled,
     trial_clips,
+    unpaired,
 )
 from whichside.study.store import Study
 from whichside.study.store.footage import clips_of
@@ -53,16 +55,24 @@ class ReviewQueue:
     """Clips in an order of the coder's own. All that matters is in the store, never only here.
 
     Only `refresh` reads the whole study; an answer costs the same however large that is. The
-    counts of disputes and of a second coder's shortfall date from it.
+    counts of disputed and of unpaired clips date from it.
+
+    An adjudicator first codes, blind, what the share coded twice still lacks. Meanwhile
+    `assignment` is that of a second coder.
     """
 
     def __init__(self, study: Study, assignment: Assignment) -> None:
-        self.study, self.assignment = study, assignment
+        self.study = study
+        self.assignment = self._asked = assignment
         self.unshown: set[int] = set()  # segments whose video could not be shown
-        self.n_disputed = self.n_short = 0
+        self.n_disputed = self.n_unpaired = 0
         self._waiting: deque[Clip] = deque()
         self._answered: dict[int, tuple[Clip, Answer]] = {}  # by segment, in the order given
         self.refresh()
+
+    @property
+    def is_before_adjudication(self) -> bool:
+        return self.assignment != self._asked
 
     @property
     def n_done(self) -> int:
@@ -74,19 +84,25 @@ class ReviewQueue:
 
     def refresh(self) -> None:
         """Take in whatever other commands have done to the study."""
-        kind = self.assignment.kind
+        kind, coder = self._asked.kind, self._asked.coder
         with self.study.transaction(write=False):
-            clips = codable(trial_clips(self.study), kind)
+            clips, sampling = codable(trial_clips(self.study), kind), self.study.settings.review
             codes = [c for c in standing_codes(self.study, kind=kind) if c.segment in clips]
-            chosen = self._chosen(clips, codes)
-        given = by_segment(codes)
+            given = by_segment(codes)
+            owed = unpaired(clips.values(), sampling, given, coder)
+            if self._asked.adjudicating and owed - self.unshown:
+                self.assignment, chosen = replace(self._asked, queue=Queue.SECOND), owed
+            else:
+                self.assignment = self._asked
+                chosen = self._chosen(clips, codes)
+        self.n_unpaired = len(unpaired(clips.values(), sampling, given))
         self.n_disputed = sum(map(is_disputed, given.values()))
         self._answered = {c.segment: (clips[c.segment], c.answer) for c in codes if self._is_own(c)}
         wanted = {s for s in chosen if self._needs_answer(clips[s], given.get(s, []))}
-        self.unshown &= wanted
+        self.unshown &= wanted | owed
         order = f"order for {self.assignment.coder}"
         waiting = (clips[segment] for segment in wanted - self.unshown)
-        self._waiting = deque(shuffled(waiting, order, self.study.settings.review))
+        self._waiting = deque(shuffled(waiting, order, sampling))
 
     def upcoming(self, count: int) -> list[Clip]:
         """Return the next clips, less any that were withdrawn or dealt with meanwhile."""
@@ -122,6 +138,8 @@ class ReviewQueue:
             raise InputError(f"This queue asks for a {self.assignment.kind}.")
         answer = ruling_with_onset(answer, self.answers_to_weigh(clip))
         self._add(clip, answer)
+        if self.assignment.queue == Queue.SECOND:
+            change_sampling(self.study, double_coding=True)
         self._answered.pop(clip.segment, None)
         self._answered[clip.segment] = clip, answer
         self._remove(clip)
@@ -161,8 +179,7 @@ class ReviewQueue:
         if self.assignment.queue == Queue.SECOND:
             own = {code.segment for code in codes if self._is_own(code)}
             others = {code.segment for code in codes if code.coder != self.assignment.coder}
-            chosen, self.n_short = second_pass(clips.values(), kind, sampling, own, others)
-            return chosen
+            return second_pass(clips.values(), kind, sampling, own, others)
         return set(clips)
 
     def _needs_answer(self, clip: Clip, codes: list[HumanCode]) -> bool:

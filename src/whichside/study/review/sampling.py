@@ -8,13 +8,13 @@ little of the work already done falls out of the sample when the study grows.
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from whichside.looks.rules import Question
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
-from whichside.scoring.verdicts import Kind
+from whichside.scoring.verdicts import HumanCode, Kind
 from whichside.study.looks import current_looks
 from whichside.study.store import Study
 from whichside.study.store.footage import stored_segments
@@ -107,24 +107,34 @@ def first_pass(clips: Collection[Clip], kind: Kind, sampling: Sampling) -> set[i
 
 def second_pass(
     clips: Collection[Clip], kind: Kind, sampling: Sampling, own: Set[int], others: Set[int]
-) -> tuple[set[int], int]:
-    """Draw a share of each participant's segments, and say by how many it falls short.
-
-    Only a clip that two people code says anything of their agreement. So the draw is from what
-    `others` have answered or are due to, and one participant's spare clips make up for another's.
-    """
-    is_planned = sampling.double_coding or not others
-    due = first_pass(clips, kind, replace(sampling, double_coding=True)) if is_planned else set()
-    chosen, spare, wanted = [], set(), 0
+) -> set[int]:
+    """Draw a share of each participant's segments, first those that `others` have or will code."""
+    due = first_pass(clips, kind, sampling)
+    chosen = set()
     for group, quota in _shares(clips, sampling):
-        shared = [segment for segment in group if segment in others or segment in due]
-        shared.sort(key=lambda segment: (segment not in others, segment not in own))
-        chosen += shared[:quota]
-        spare.update(shared[quota:])
-        wanted += quota
-    order = [clip.segment for clip in shuffled(clips, "spare", sampling) if clip.segment in spare]
-    chosen += sorted(order, key=lambda segment: segment not in own)[: wanted - len(chosen)]
-    return set(chosen), wanted - len(chosen)
+        group.sort(key=lambda s: (s not in others, s not in own, s not in due))
+        chosen.update(group[:quota])
+    return chosen
+
+
+def unpaired(
+    clips: Iterable[Clip], sampling: Sampling, given: Mapping[int, list[HumanCode]], coder: str = ""
+) -> set[int]:
+    """Return the segments that one person has coded, and that would fill the share coded twice.
+
+    Only a clip that two people code says anything of their agreement. Those of `coder` are passed
+    over, as nobody can be their own second coder.
+    """
+    coders = {code.coder for codes in given.values() for code in codes if not code.adjudication}
+    if not sampling.double_coding or len(coders) < 2:
+        return set()
+    chosen = set()
+    for group, quota in _shares(clips, sampling):
+        answered = [segment for segment in group if segment in given]
+        lone = [segment for segment in answered if len(given[segment]) == 1]
+        lacking = max(0, quota - (len(answered) - len(lone)))
+        chosen.update([segment for segment in lone if given[segment][0].coder != coder][:lacking])
+    return chosen
 
 
 def _shares(clips: Iterable[Clip], sampling: Sampling) -> list[tuple[list[int], int]]:

@@ -41,15 +41,16 @@ def loose_ends(queue: ReviewQueue) -> list[str]:
 
 
 def remarks(queue: ReviewQueue) -> list[str]:
-    """Say what more could be done. Possible slips are not told: that would unblind the coder."""
-    if not queue.n_short:
-        return []
-    share = f"--share {queue.study.settings.review.second_percent:g}"
-    return [
-        f"The second coder's share is {count(queue.n_short, 'clip')} short, as nobody else has "
-        f"coded more. To fill it, the first coder runs {_command(queue, share)}, and the second "
-        "then goes on."
-    ]
+    """Say what comes next. Possible slips are not told: that would unblind the coder."""
+    if queue.is_before_adjudication:
+        return ["These clips lack a second code, so you code them blind. Adjudication follows."]
+    if queue.n_unpaired and not queue.n_waiting:
+        return [
+            f"In the second coder's share, only one person has coded "
+            f"{count(queue.n_unpaired, 'clip')}. The other gets them, blind, at the start of "
+            f"{_command(queue, '--adjudicate')}."
+        ]
+    return []
 
 
 def _command(queue: ReviewQueue, option: str) -> str:

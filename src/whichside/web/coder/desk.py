@@ -42,6 +42,10 @@ class Desk:
         self._is_fresh = True  # the queue has only just read the study
         follower.catch_up(self._study)  # the last sitting may have been killed
 
+    @property
+    def is_adjudicating(self) -> bool:
+        return self._queue.assignment.adjudicating
+
     def close(self) -> None:
         with self._lock:
             self._study.close()
@@ -52,7 +56,9 @@ class Desk:
             if retry:
                 self._queue.unshown.clear()
             if not self._is_fresh:
-                self._queue.refresh()
+                self._refresh()
+            if not self._upcoming() and self._queue.is_before_adjudication:
+                self._refresh()  # what was left to code blind cannot be shown
             return self._state()
 
     def answer(self, ticket: str, answer: Answer) -> State:
@@ -67,7 +73,7 @@ class Desk:
                     raise HTTPException(422, str(error)) from error
             del self._clips[ticket], self._tickets[clip.segment]
             if not self._upcoming():
-                self._queue.refresh()
+                self._refresh()
             self._follower.catch_up(self._study, wait=not self._queue.n_waiting)
             return self._state() | {"saved": _said(saved)}
 
@@ -106,6 +112,14 @@ class Desk:
             self._queue.give_up(clip)
         raise HTTPException(410, "That clip cannot be shown.")
 
+    def _refresh(self) -> None:
+        """A clip that was shown blind must never take a ruling, nor the reverse."""
+        was_adjudicating = self.is_adjudicating
+        self._queue.refresh()
+        if self.is_adjudicating != was_adjudicating:
+            self._tickets.clear()
+            self._clips.clear()
+
     def _state(self) -> State:
         queue, coding = self._queue, self._study.settings.coding
         self._is_fresh = False
@@ -114,7 +128,7 @@ class Desk:
             "clips": clips,
             "done": queue.n_done,
             "total": queue.n_done + queue.n_waiting,
-            "asked": f"{coding.rule} {coding.face}",
+            "asked": f"{coding.rule} {coding.face} {self.is_adjudicating}",
             "loose_ends": [] if clips else loose_ends(queue),
             "remarks": [] if clips else remarks(queue),
         }

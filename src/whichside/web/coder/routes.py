@@ -116,7 +116,10 @@ def coder_router(
     @router.get("/")
     def coding_page(asked: Asked, keys: Layout = keys) -> Response:
         with Study.open(folder) as study:
-            return _coding_page(study, asked, keys) if asked.coder else _start_page(study)
+            if not asked.coder:
+                return _start_page(study)
+            is_adjudicating = asked.adjudicating and office.desk(asked).is_adjudicating
+            return _coding_page(study, asked, keys, is_adjudicating)
 
     @router.post("/open")
     def open_queue(asked: Asked) -> State:
@@ -158,7 +161,9 @@ def _start_page(study: Study) -> Response:
     return page("coder/templates/start.html", coders=coders(study), **values)
 
 
-def _coding_page(study: Study, assignment: Assignment, layout: Layout) -> Response:
+def _coding_page(
+    study: Study, assignment: Assignment, layout: Layout, is_adjudicating: bool
+) -> Response:
     coding, known, coder = study.settings.coding, coders(study), coder_name(study, assignment.coder)
     is_new = coder not in known
     return page(
@@ -167,7 +172,8 @@ def _coding_page(study: Study, assignment: Assignment, layout: Layout) -> Respon
         coder=coder,
         is_new=is_new,
         namesakes=namesakes(coder, known) if is_new else [],
-        adjudicating=assignment.adjudicating,
+        adjudicating=is_adjudicating,
+        is_before_adjudication=assignment.adjudicating and not is_adjudicating,
         rule=RULES[coding.rule],
         face=coding.face,
         participant=_PARTICIPANTS[coding.face],
