@@ -225,3 +225,18 @@ def test_means_take_one_value_from_each_participant(whichside, tmp_path, is_with
     assert (pair["t"], pair["p"]) == pytest.approx((expected.statistic, expected.pvalue))
     assert (pair["low"], pair["high"]) == pytest.approx(expected.confidence_interval())
     assert first["p"] == pytest.approx(stats.ttest_1samp(a, 0.5).pvalue)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({}, "--against 50"),
+        ({"means": ["rt"]}, "--where measure=gaze"),
+        ({"means": [], "against": 3}, "--mean"),
+    ],
+)
+def test_a_mean_that_would_mislead_is_refused(options, cause):
+    rows = [(who, "TB", measure, 1) for who in range(8) for measure in BOTH]
+    data = table(rows).assign(rt=range(16), prop_target=range(30, 46))
+    with pytest.raises(InputError, match=cause):
+        classical_tests(data, **options)

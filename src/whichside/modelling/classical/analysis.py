@@ -106,6 +106,10 @@ def classical_tests(
             and not as_text(responses[PROPORTION]).str.lower().isin(MISSING).all()
         )
         means = [PROPORTION] * has_values
+    if against is not None and not (means and np.isfinite(against)):
+        raise InputError(
+            "--against takes a number, for the means of the columns that --mean names."
+        )
     table = check_responses(responses, numbers=means)
     if means and table["task"].nunique() > MAX_COMPARED_TASKS:
         raise InputError(

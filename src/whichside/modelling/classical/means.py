@@ -27,10 +27,21 @@ def mean_tests(responses: pd.DataFrame, column: str, against: float | None) -> M
     given = responses.dropna(subset=column)
     if given.empty:
         raise InputError(f"Column {column!r} has no values.")
+    if given["measure"].nunique() > 1 and column != PROPORTION:
+        raise InputError(
+            f"Column {column!r} has values for both gaze and choice, which one mean would mix. "
+            "Choose with --where measure=gaze or --where measure=choice."
+        )
+    is_share = column == PROPORTION and given[column].between(0, 1).all()
+    if column == PROPORTION and against is None and not is_share:
+        raise InputError(
+            f"{PROPORTION} runs from {given[column].min():g} to {given[column].max():g}, so it is "
+            "no proportion. For percentages, give --against 50."
+        )
     means = given.groupby(["participant", "task"], observed=True)[column].mean().unstack()
     by_task = {str(task): values.to_numpy() for task, values in means.items()}
     against = CHANCE if against is None and column == PROPORTION else against
-    test_of = of_shares if given[column].between(0, 1).all() else one_sample
+    test_of = of_shares if is_share else one_sample
     tasks = {task: test_of(values, against or 0) for task, values in by_task.items()}
     if against is None:
         tasks = {
