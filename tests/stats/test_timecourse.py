@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from glmm.glmm_data import saved, words
+from looks.planted_tracks import planted_track
+from review.review_studies import plant_tracks
 from scipy import stats
 
 from benchmarks.calibration import Truth
@@ -138,6 +140,27 @@ def test_the_order_of_rows_and_a_baseline_change_nothing():
     assert analyse_timecourse(shuffled).to_dict() == analyse_timecourse(data).to_dict()
 
 
+def test_a_study_and_its_exported_frames_keep_slow_looks_and_agree(tmp_path, whichside):
+    onsets_ms = {"quick": 300, "slow": 1500, "calibration": 400}
+    tracks = {
+        f"P{who}_{task}.mp4": planted_track([(onset_ms + 34 * who, 12)])
+        for who in range(3)
+        for task, onset_ms in onsets_ms.items()
+    }
+    folder = plant_tracks(tmp_path, tracks)
+    trials = [(clip, *clip.removesuffix(".mp4").split("_")) for clip in tracks]
+    plan = pd.DataFrame(trials, columns=["clip", "participant", "task"]).assign(mirrored=True)
+    plan["analyse"] = plan["task"] != "calibration"
+    plan["target_side"] = np.where(plan["analyse"], "right", "")
+    whichside("merge", folder, "--trials", saved(plan, tmp_path))
+    whichside("export", folder, "--format", "frames", "--out", tmp_path / "out")
+    course = analyse_timecourse(folder)
+    assert (course.tasks, course.trackloss.n_trials) == (["quick", "slow"], 6)
+    assert course.trackloss.n_excluded == 0
+    assert analyse_timecourse(tmp_path / "out" / "frames.csv").to_dict() == course.to_dict()
+    assert analyse_timecourse(folder, max_trackloss=0.25).trackloss.n_excluded == 3
+
+
 def test_one_straggling_trial_does_not_drown_the_effect():
     data = study(people=20)
     late = data[data["participant"] < 2].assign(time_ms=data["time_ms"] + 2000)
@@ -166,6 +189,7 @@ def test_three_tasks_are_compared_in_pairs_with_a_correction():
     [
         (lambda d: d.assign(time_ms=d["time_ms"] / 1000), {}, "look like seconds"),
         (lambda d: d.drop(columns="trial"), {}, "ITS_NAME=trial"),
+        (lambda d: d.assign(participant=np.where(d["task"], "p1", "P1")), {}, "letter case"),
         (lambda d: d.assign(aoi="left"), {}, "'target' or 'distractor'"),
         (lambda d: d.assign(aoi="other"), {}, "neither picture"),
         (lambda d: d.assign(time_ms=d["time_ms"] + 1e6 * d["trial"]), {}, "each trial's start"),

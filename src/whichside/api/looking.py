@@ -1,5 +1,6 @@
 """The jobs of ``stats tests`` and ``stats timecourse``."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
@@ -7,12 +8,16 @@ import pandas as pd
 
 from whichside.api.sources import Data, Reading, responses_from, table_from
 from whichside.defaults import SEED
+from whichside.errors import InputError
 from whichside.modelling import classical, responses, timecourse
 from whichside.modelling.timecourse import samples
-from whichside.modelling.timecourse.analysis import BIN_MS, MAX_TRACKLOSS, PERMUTATIONS, REACTION_MS
+from whichside.modelling.timecourse.analysis import BIN_MS, PERMUTATIONS, REACTION_MS
+from whichside.report.apa import count
 
 if TYPE_CHECKING:
     from whichside.study.store import Study
+
+_log = logging.getLogger(__name__)
 
 
 def classical_tests(
@@ -39,7 +44,7 @@ def analyse_timecourse(
     windows: Sequence[tuple[float, float]] = (),
     *,
     bin_ms: float = BIN_MS,
-    max_trackloss: float = MAX_TRACKLOSS,
+    max_trackloss: float | None = None,
     reaction_ms: tuple[float, float] = REACTION_MS,
     covariate: str | None = None,
     permutations: int = PERMUTATIONS,
@@ -50,11 +55,13 @@ def analyse_timecourse(
 
     `data` is a study, or a table with `participant`, `time_ms` and `aoi`, and with `task` and
     `trial` unless they are constant. The first of `windows`, such as ``[(0, 3000)]``, is analysed,
-    and others add their proportions. ``.to_dict()`` gives the JSON.
+    and others add their proportions. Without `max_trackloss`, a study's trials are dropped only if
+    over half unseen, and other tables take .25. ``.to_dict()`` gives the JSON.
     """
     required = [*samples.REQUIRED, *([covariate] if covariate else [])]
+    table = table_from(data, _frames, required, samples.OPTIONAL, **reading)
     return timecourse.analyse_timecourse(
-        table_from(data, _frames, required, samples.OPTIONAL, **reading),
+        _with_targets(table) if samples.is_study_frames(table) else table,
         windows,
         bin_ms=bin_ms,
         max_trackloss=max_trackloss,
@@ -63,6 +70,28 @@ def analyse_timecourse(
         permutations=permutations,
         seed=seed,
     )
+
+
+def _with_targets(frames: pd.DataFrame) -> pd.DataFrame:
+    """Leave out calibrations, fillers and stray videos, whose sides have an empty `aoi`.
+
+    One in which the eyes never reach a side does not show that, so it goes with its task.
+    """
+    names = [name for name in ("participant", *samples.OPTIONAL, "clip") if name in frames]
+    text = pd.DataFrame({name: responses.as_text(frames[name]) for name in (*names, "aoi")})
+    trial, task = text.groupby(names).ngroup(), text.get("task", text["aoi"].str[:0])
+    is_unknown = (text["aoi"] == "") | (text["participant"] == "")
+    has_targets = task.isin(task[text["aoi"].isin(["target", "distractor"])].unique())
+    is_aimless = task.isin(task[is_unknown].unique()) & ~has_targets
+    left_out = trial.isin(trial[is_unknown | is_aimless].unique()).to_numpy()
+    if len(frames) and left_out.all():
+        raise InputError(
+            "No trial has a known target. Each needs a participant and a target_side, and the "
+            "participant's mirroring must be settled."
+        )
+    if n_left_out := trial[left_out].nunique():
+        _log.warning("Left out %s with no known target.", count(n_left_out, "trial"))
+    return frames[~left_out]
 
 
 def _frames(study: "Study") -> pd.DataFrame:

@@ -66,11 +66,15 @@ def cautions(course: TimeCourse) -> Iterator[Caution]:
             f"they did, and is no evidence against an effect. One test needs {FEWEST_TO_FLIP} "
             "participants, or 4 in each of two groups, and several tests need more."
         )
-    if course.trackloss.n_excluded > MANY_DROPPED * course.trackloss.n_trials:
-        yield Caution(
-            f"{_trackloss(course)} Time at the centre counts as lost, so late looks are dropped "
-            "first. Check that the window and the limit are those that you planned."
+    loss = course.trackloss
+    if loss.n_excluded > MANY_DROPPED * loss.n_trials:
+        advice = (
+            "Time courses that await review are coded with 'whichside review --time-course'."
+            if loss.max_trackloss is None
+            else "Time at the centre counts as lost, so late looks are dropped first. Check that "
+            "the window and the limit are those that you planned."
         )
+        yield Caution(f"{_trackloss(course)} {advice}")
 
 
 def _families(course: TimeCourse) -> list[Mapping[Any, ClusterTest | None]]:
@@ -127,10 +131,14 @@ def _trackloss(course: TimeCourse) -> str:
     loss = course.trackloss
     if loss.max_trackloss == 1 and not loss.n_excluded:
         return "No trial was dropped for time on neither side."
+    why = (
+        f"unseen for over {loss.max_unseen:.0%} of the window, or awaited review"
+        if loss.max_trackloss is None
+        else f"on neither side for over {loss.max_trackloss:.0%} of the window"
+    )
     return (
         f"{loss.n_excluded:,} of {apa.count(loss.n_trials, 'trial')} were dropped because the eyes "
-        f"were on neither side for over {loss.max_trackloss:.0%} of the window, which left "
-        f"{apa.count(loss.n_participants_kept, 'participant')}."
+        f"were {why}, which left {apa.count(loss.n_participants_kept, 'participant')}."
     )
 
 

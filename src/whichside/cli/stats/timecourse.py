@@ -23,11 +23,13 @@ def command(
     ] = None,
     bin_ms: Annotated[float, typer.Option(metavar="N", help="The width of a time bin.")] = 100,
     max_trackloss: Annotated[
-        float,
+        float | None,
         typer.Option(
-            metavar="SHARE", help="Drop trials with more of the window than this on neither side."
+            metavar="SHARE",
+            help="Drop trials with more of the window than this on neither side.  "
+            "[default: 0.25; for a study or its frames.csv, only trials over half unseen]",
         ),
-    ] = 0.25,
+    ] = None,
     reaction_window: Annotated[
         str, typer.Option(metavar="FROM:TO", help="The switches that count as reaction times.")
     ] = "367:2000",

@@ -15,7 +15,14 @@ from whichside.modelling.responses import as_text
 from whichside.modelling.timecourse import proportions
 from whichside.modelling.timecourse.clusters import ClusterTest, Permuting
 from whichside.modelling.timecourse.proportions import CHANCE, Trackloss, WindowProportions
-from whichside.modelling.timecourse.samples import Floats, Samples, Span, read_samples, share
+from whichside.modelling.timecourse.samples import (
+    Floats,
+    Samples,
+    Span,
+    is_study_frames,
+    read_samples,
+    share,
+)
 from whichside.modelling.timecourse.switches import Switches, switches
 from whichside.modelling.ttests import is_within
 from whichside.tables.notice import notice_of
@@ -76,26 +83,24 @@ def analyse_timecourse(
     windows: Sequence[Span] = (),
     *,
     bin_ms: float = BIN_MS,
-    max_trackloss: float = MAX_TRACKLOSS,
+    max_trackloss: float | None = None,
     reaction_ms: Span = REACTION_MS,
     covariate: str | None = None,
     permutations: int = PERMUTATIONS,
     seed: int = SEED,
 ) -> TimeCourse:
     """Analyse the first of `windows`, by default all from time 0. Others add their proportions."""
-    _check_options([*windows, reaction_ms], bin_ms, max_trackloss, permutations)
+    _check_options([*windows, reaction_ms], bin_ms, max_trackloss or 0, permutations)
+    # A study's trials begin at the centre, so a limit on trackloss would drop the slow looks.
+    if max_trackloss is None and not is_study_frames(table):
+        max_trackloss = MAX_TRACKLOSS
     samples = read_samples(table)
     span = windows[0] if windows else _whole(samples, bin_ms)
     edges_ms = _edges(samples, span, bin_ms)
     for other in windows[1:]:
         _check_reached(samples, other)
     loss = proportions.trackloss(samples.during(span), max_trackloss)
-    if loss.n_excluded == loss.n_trials:
-        raise InputError(
-            f"In every trial the eyes were on neither picture for over {max_trackloss:.0%} of the "
-            f"window, and in the best for {loss.trials['trackloss'].min():.0%}. Time at the centre "
-            "counts too, so open the --window later, or raise --max-trackloss."
-        )
+    _check_kept(loss)
     kept = samples.only(~loss.trials["excluded"].to_numpy()[samples.trial])
     inside = kept.during(span)
     bins = np.searchsorted(edges_ms, inside.time_ms, side="right") - 1
@@ -185,6 +190,21 @@ def _check_reached(samples: Samples, span: Span) -> None:
             f"No sample lies in the window from {span[0]:g} to {span[1]:g} ms. Times run from "
             f"{samples.time_ms.min():g} to {samples.time_ms.max():g} ms."
         )
+
+
+def _check_kept(loss: Trackloss) -> None:
+    if loss.n_excluded < loss.n_trials:
+        return
+    if loss.max_trackloss is None:
+        raise InputError(
+            f"In every trial the eyes were unseen for over {loss.max_unseen:.0%} of the window, or "
+            "the time course awaits 'whichside review --time-course'."
+        )
+    raise InputError(
+        f"In every trial the eyes were on neither picture for over {loss.max_trackloss:.0%} of the "
+        f"window, and in the best for {loss.trials['trackloss'].min():.0%}. Time at the centre "
+        "counts too, so open the --window later, or raise --max-trackloss."
+    )
 
 
 def _check_options(spans: list[Span], bin_ms: float, limit: float, permutations: int) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whichside.looks.looking import MAX_UNSEEN
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.timecourse.samples import LOST, TARGET, Floats, Samples, Span, share
 from whichside.modelling.ttests import TTest, difference, of_shares, share_limits
@@ -21,7 +22,10 @@ NAMES = ["participant", "trial", "task"]
 
 @dataclass(frozen=True, eq=False)
 class Trackloss:
-    max_trackloss: float
+    """Trials are dropped by one of the two limits, and the other is None."""
+
+    max_trackloss: float | None
+    max_unseen: float | None
     n_trials: int
     n_excluded: int
     n_participants_kept: int
@@ -40,15 +44,17 @@ class WindowProportions:
     pairs: list[dict[str, Any]]
 
 
-def trackloss(samples: Samples, limit: float) -> Trackloss:
-    """A trial with no sample at all is dropped too."""
+def trackloss(samples: Samples, limit: float | None) -> Trackloss:
+    """Drop trials over the `limit`, or without one, those mostly unseen. Empty ones go too."""
     n, lost = samples.per_trial(), samples.per_trial(samples.aoi == LOST)
-    excluded = ~(share(lost, n) <= limit)
+    counted = samples.per_trial(samples.is_unseen) if limit is None else lost
+    excluded = ~(share(counted, n) <= (MAX_UNSEEN if limit is None else limit))
     trials = samples.trials[NAMES].assign(
         samples=n, lost=lost, trackloss=share(lost, n), excluded=excluded
     )
     kept = trials.loc[~excluded, "participant"].nunique()
-    return Trackloss(limit, len(trials), int(excluded.sum()), kept, trials)
+    max_unseen = MAX_UNSEEN if limit is None else None
+    return Trackloss(limit, max_unseen, len(trials), int(excluded.sum()), kept, trials)
 
 
 def window_proportions(samples: Samples, span: Span) -> WindowProportions:

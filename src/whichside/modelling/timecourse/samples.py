@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from whichside.errors import InputError
 from whichside.modelling.levels import PAPER_TASKS, in_order
 from whichside.modelling.responses import ONE_TASK, as_text, task_column
+from whichside.sides import PLACES
 from whichside.tables.keys import natural_order
 from whichside.tables.values import place, to_levels, to_numbers
+from whichside.wording import shortlist
 
 REQUIRED, OPTIONAL = ("participant", "time_ms", "aoi"), ("task", "trial")
 LOST, TARGET, DISTRACTOR = 0, 1, 2
-AOIS = {"target": TARGET, "distractor": DISTRACTOR, "other": LOST, "missing": LOST}
+_UNSEEN = -1  # only while reading
+AOIS = {"target": TARGET, "distractor": DISTRACTOR, "other": LOST, "missing": _UNSEEN}
 SHORTEST_STEP_MS = 0.4  # no eye tracker in common use is faster than 2,000 samples a second
 
 type Ints = NDArray[np.intp]
@@ -33,9 +36,11 @@ class Samples:
     trial: Ints
     time_ms: Floats
     aoi: NDArray[np.int8]
+    is_unseen: NDArray[np.bool_]  # lost, and not merely on neither picture
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
-        return replace(self, trial=self.trial[kept], time_ms=self.time_ms[kept], aoi=self.aoi[kept])
+        columns = ("trial", "time_ms", "aoi", "is_unseen")
+        return replace(self, **{name: getattr(self, name)[kept] for name in columns})
 
     def during(self, span: Span) -> Self:
         return self.only((self.time_ms >= span[0]) & (self.time_ms < span[1]))
@@ -69,22 +74,38 @@ def read_samples(table: pd.DataFrame) -> Samples:
         }
     ).reset_index(drop=True)
     time_ms = to_numbers(table, "time_ms").to_numpy()
-    aoi = to_levels(table, "aoi", AOIS).to_numpy(na_value=LOST).astype(np.int8)
+    aoi = to_levels(table, "aoi", AOIS).to_numpy(na_value=_UNSEEN).astype(np.int8)
     gaps = {name: (names[name] == "").to_numpy() for name in ("participant", "task")}
     for name, empty in (gaps | {"time_ms": ~np.isfinite(time_ms)}).items():
         if empty.any():
             rows = [place(table, row) for row in table.index[empty][:1000]]
             raise InputError.listing(f"Every sample needs a {name}, and these have none:", rows)
+    _check_spelling(names["participant"])
     trials, trial = _numbered(names, _task_order(table))
     order = np.lexsort((time_ms, trial))
     _check_times(table, order, trial[order], time_ms[order])
     participants = list(trials["participant"].unique())
     tasks = list(trials["task"].cat.categories)
-    return Samples(participants, tasks, trials, trial[order], time_ms[order], aoi[order])
+    trial, time_ms, aoi = trial[order], time_ms[order], aoi[order]
+    return Samples(participants, tasks, trials, trial, time_ms, aoi.clip(LOST), aoi == _UNSEEN)
+
+
+def is_study_frames(table: pd.DataFrame) -> bool:
+    """Whether the table is a study's frames, derived afresh or exported."""
+    return "place" in table and bool(table["place"].isin(PLACES).all())
 
 
 def share(part: Ints, whole: Ints) -> Floats:
     return np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0)
+
+
+def _check_spelling(participants: pd.Series) -> None:
+    names = pd.Index(participants.unique())
+    if len(alike := names[names.str.lower().duplicated(keep=False)]):
+        raise InputError(
+            f"These participants differ only in letter case: {shortlist(list(alike))}. Spell them "
+            "alike, or apart."
+        )
 
 
 def _task_order(table: pd.DataFrame) -> list[str]:
