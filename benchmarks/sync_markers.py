@@ -16,7 +16,6 @@ from whichside.sync.evidence import Search
 from whichside.sync.finding import find_marks
 
 FRAME_MS = 1000 / 30
-LOGGED_MS = 61_000.0
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks
@@ -40,9 +39,10 @@ def session(kind, level, seed, folder):
     """Return the error in ms at a trial 15 s after the first marker, or None if it is refused."""
     rng = np.random.default_rng([seed, *kind.encode()])
     offset_ms, drift = rng.uniform(-60_000, 60_000), rng.uniform(-0.002, 0.002) * ("two" in kind)
-    logged_ms = [LOGGED_MS, LOGGED_MS + 30_000][: 1 + ("two" in kind)]
-    true_ms = [LOGGED_MS + offset_ms + (ms - LOGGED_MS) * (1 + drift) for ms in logged_ms]
-    length_s, path = true_ms[-1] / 1000 + 8, folder / f"session.{('mp4', 'mkv')[seed % 2]}"
+    first_ms = rng.uniform(1000, 10_000)
+    true_ms = [first_ms, first_ms + 30_000 * (1 + drift)][: 1 + ("two" in kind)]
+    logged_ms = [first_ms - offset_ms, first_ms - offset_ms + 30_000][: len(true_ms)]
+    length_s, path = 45 if "two" in kind else 15, folder / f"session.{('mp4', 'mkv')[seed % 2]}"
     search = Search(near_ms=tuple(logged_ms))
     if kind == "flash":
         write_recording(path, None, lit(rng, length_s, [(true_ms[0], rng.choice([50, 100, 500]))]))
@@ -53,14 +53,14 @@ def session(kind, level, seed, folder):
         write_recording(path, room(rng, length_s, [(ms, sound) for ms in true_ms], level), STILL)
     clock = fit_clock(logged_ms, find_marks(path, search))
     due_ms = true_ms[0] + 15_000 * (1 + drift)
-    return None if clock.cause else abs(clock.recording_ms(LOGGED_MS + 15_000) - due_ms)
+    return None if clock.cause else abs(clock.recording_ms(logged_ms[0] + 15_000) - due_ms)
 
 
 def accuracy(folder):
     rows = []
     for kind, level, n in (
-        *(("beep", 0.1, 40), ("beep", 0.05, 40), ("100 ms beep", 0.1, 20)),
-        *(("two beeps, drift", 0.1, 20), ("given sound", 0.025, 20), ("flash", 0, 20)),
+        *(("beep", 0.1, 30), ("beep", 0.05, 30), ("100 ms beep", 0.1, 20)),
+        *(("two beeps, drift", 0.1, 10), ("given sound", 0.025, 20), ("flash", 0, 20)),
     ):
         errors_ms = [session(kind, level, seed, folder) for seed in range(n)]
         found = [error for error in errors_ms if error is not None]

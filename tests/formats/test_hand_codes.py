@@ -245,7 +245,7 @@ def test_codes_are_stored_and_analysed_without_video(whichside, tmp_path, write)
     words += ("--trials", write_csv(tmp_path / "trials.csv", trials))
     for _ in range(2):
         run = whichside("import-codes", write(tmp_path), *words)
-        assert "Stored 3 timelines by lab" in run.stderr
+        assert "Stored 3 timelines and 0 first looks by lab" in run.stderr
     assert responses(whichside, tmp_path / "s") == [
         ("1", "1", "600", "2300", "0", "human"),
         ("2", "", "", "0", "0", "human"),

@@ -61,9 +61,9 @@ def command(
         length_ms=length_ms,
     ).codes
     n_timelines = sum(code.timeline is not None for code in stored)
-    kinds = {"timeline": n_timelines, "first look": len(stored) - n_timelines}
+    coders = shortlist(sorted({code.coder for code in stored})) or "nobody"
     note(
-        f"Stored {' and '.join(count(n, kind) for kind, n in kinds.items() if n)} by "
-        f"{shortlist(sorted({code.coder for code in stored}))}. Wrote {folder / GAZE_FILE}."
+        f"Stored {count(n_timelines, 'timeline')} and "
+        f"{count(len(stored) - n_timelines, 'first look')} by {coders}. Wrote {folder / GAZE_FILE}."
     )
     next_step("merge", folder, why="with --choices FILE if there are any")

@@ -29,6 +29,7 @@ STEP = 32  # samples to each value of the tone's own band: 2 ms
 SMOOTHING = np.hanning(11) / 5  # leaves about 50 Hz either side of the pitch
 MIN_LENGTH_MS = 44.0
 SYLLABLE_MS = 88.0  # for less than this, one harmonic of a voice can be as steady as a beep
+MIN_WEIGHT_MS = 45.0  # a tone's length times its share of the power
 LOW_HZ = 400.0  # below it, a voice's fundamental can outweigh all its other harmonics
 VOICE_HZ = (70.0, 650.0)  # from a man's to an infant's
 
@@ -172,7 +173,7 @@ def _beep(samples: Samples, rough_hz: float, n_frames: int) -> Beep | None:
         return None
     share, harmonics = _company(samples[on * STEP : off * STEP], samples[: on * STEP], pitch_hz)
     is_alone = share >= 0.8
-    stands_out = is_alone or (length_ms >= SYLLABLE_MS and share * length_ms >= 35)
+    stands_out = is_alone or (length_ms >= SYLLABLE_MS and share * length_ms >= MIN_WEIGHT_MS)
     most_harmonics = 0.1 if pitch_hz < LOW_HZ else 0.5 if is_alone else 0.3
     is_even = any(pitch_hz >= hz and length_ms >= ms and shape.meets(s) for hz, ms, s in LIMITS)
     is_clear = is_even and stands_out and harmonics < most_harmonics

@@ -18,6 +18,7 @@ from whichside.tables.spellings import name_key
 from whichside.wording import shortlist
 
 DEFAULT_CODER = "lab"
+DROPPED = "the prescreener or the trial order drops it"  # the lab meant that, so it is no fault
 
 
 class TrialWindow(NamedTuple):
@@ -133,7 +134,7 @@ class Collector:
             f"{len(places):,} left out, as {reason}: {shortlist(places, 3)}."
             for reason, places in self._omitted.items()
         ]
-        if not self._codes:
+        if not self._codes and DROPPED not in self._omitted:
             raise InputError.listing(f"{path.name} has no code for this study's clips.", omissions)
         return HandCodes([code for code, _ in self._codes.values()], [*self._remarks, *omissions])
 

@@ -14,12 +14,12 @@ SPELLINGS = {
     "left": ("l",),
     "right": ("r",),
     "centre": ("center", "c", "middle"),
-    "away": ("off", "blink"),
+    "away": ("off",),
     "image_left": ("picture left",),
     "image_right": ("picture right",),
     "none": ("no look", "straight ahead"),
     "unusable": ("can't tell", "can’t tell", "cant tell", "cannot tell"),
-    "unseen": (),
+    "unseen": ("blink",),
 }
 
 

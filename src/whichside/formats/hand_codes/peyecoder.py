@@ -12,7 +12,7 @@ from xml.parsers.expat import ExpatError
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.formats.hand_codes.collector import Collector, Source, TrialWindow
+from whichside.formats.hand_codes.collector import DROPPED, Collector, Source, TrialWindow
 from whichside.formats.hand_codes.labels import IGNORE, MAX_FPS
 from whichside.formats.hand_codes.spans import Span
 from whichside.formats.trial_tables import Trial
@@ -84,7 +84,7 @@ def read_vcx(path: Path, into: Collector) -> None:
     except (ExpatError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{path.name} cannot be read as a Peyecoder file.") from None
     for number in sorted(dropped & trials.keys()):
-        into.omit("the prescreener or the trial order drops it", f"{path.name}, trial {number}")
+        into.omit(DROPPED, f"{path.name}, trial {number}")
         del trials[number]
     at = Source(path.name, str(subject.get("Coder", "")).strip(), viewpoint="picture")
     participant = str(subject.get("Number", "")).strip()
