@@ -299,6 +299,12 @@ def test_a_table_with_a_bad_value_gets_no_report(whichside, tmp_path):
     assert list(tmp_path.iterdir()) == [table]
 
 
+def test_conditions_that_look_like_a_slip_of_the_pen_are_pointed_out(tmp_path):
+    table = pd.DataFrame({"participant": ["a", "b"], "task": ["near", "near."], "on_target": 1})
+    front_door.write_report(table, out=tmp_path)
+    assert "counted as different conditions: 'near' and 'near.'" in opening_of(tmp_path)
+
+
 def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):
     onsets = [40, 300, 500, 2500]
     rows = [(f"p{who}", int(100 < ms < 2000), ms + who) for who in range(8) for ms in onsets]

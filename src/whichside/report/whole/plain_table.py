@@ -1,5 +1,6 @@
 """The material of a report on a plain table: of responses, of frames or of games."""
 
+from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
@@ -13,6 +14,8 @@ from whichside.report.document import Finding, Section
 from whichside.report.whole.material import Material, with_whole_plan
 from whichside.report.whole.selection import GAZE_VALUES, TRIAL, has_value, is_gaze
 from whichside.tables.notice import notice_of
+from whichside.tables.spellings import name_key
+from whichside.wording import shortlist
 
 COLUMNS = ("task", "trial", "measure", *GAZE_VALUES, "time_ms", "aoi", "opponent_choice")
 _NO_WINDOW = (
@@ -39,6 +42,9 @@ def of_table(table: pd.DataFrame, plan: Plan) -> Material:
     if "time_ms" in table and "aoi" in table:
         frames, table = table, table.drop_duplicates([name for name in TRIAL if name in table])
     found, possible = table["task"].unique().tolist(), _possible(table)
+    spellings = Counter(map(name_key, found))
+    if twins := [repr(task) for task in found if spellings[name_key(task)] > 1]:
+        cautions.append(f"These are counted as different conditions: {shortlist(twins)}.")
     if possible:
         check_responses(table, [name for name in ("prop_target", "onset_ms") if name in table])
     possible += ["time_course"] * (frames is not None)
