@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from whichside.errors import InputError
@@ -12,10 +11,8 @@ from whichside.tables.cells import Cells, read_cells
 from whichside.tables.fields import Fields
 from whichside.tables.mapping import SHARED_FIELDS, TRIAL_FIELDS, Mappings, Rename
 from whichside.tables.sheets import table_files
-from whichside.tables.spellings import is_missing, name_key
+from whichside.tables.spellings import is_missing, name_key, resembles
 from whichside.tables.wide import tasks_in_header, unpivot
-
-MIN_LIKENESS = 0.8  # one slip in a name of five letters
 
 # Columns whose absence would change results without a sign, and what else people call them.
 _ALSO_CALLED = {
@@ -150,21 +147,16 @@ def _check_mapped_columns(written: Cells, cells: Cells, mappings: Mappings) -> N
 
 
 def _check_misspelt_columns(cells: Cells, mappings: Mappings) -> None:
+    names = cells.columns
     kept = {name_key(r.ours) for r in mappings.columns if name_key(r.ours) == name_key(r.theirs)}
-    others = [name for name in cells.columns if name not in (*SHARED_FIELDS, *TRIAL_FIELDS)]
+    others = [name for name in names if name not in (*SHARED_FIELDS, *TRIAL_FIELDS)]
     doubts = [
         f"{name!r} looks like {ours!r}: if it is, give --column '{name}={ours}'"
         f"{f' (or ={ours[:-2]}s for seconds)' if ours.endswith('_ms') else ''}; "
         f"if not, --column '{name}={name}'"
         for name in others
-        for ours in _ALSO_CALLED
-        if ours not in cells.columns and name_key(name) not in kept and _resembles(name, ours)
+        for ours, aliases in _ALSO_CALLED.items()
+        if ours not in names and name_key(name) not in kept and resembles(name, ours, aliases)
     ]
     if doubts:
         raise InputError.listing(f"{cells.source} has columns that would be ignored:", doubts)
-
-
-def _resembles(name: str, ours: str) -> bool:
-    key = name_key(name[:40]).strip("?")
-    likeness = SequenceMatcher(None, key, name_key(ours)).ratio()
-    return key in _ALSO_CALLED[ours] or likeness >= MIN_LIKENESS

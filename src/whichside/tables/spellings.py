@@ -4,12 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from difflib import SequenceMatcher
 
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a"})
 FLAGS: Mapping[str, bool] = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "y", "t"), True),
     **dict.fromkeys(("0", "0.0", "false", "no", "n", "f"), False),
 }
+MIN_LIKENESS = 0.8  # one slip in a name of five letters
 NUMBER_REMEDY = "write a plain number such as 1250 or 1.25, with no mark between thousands"
 
 _PLAIN = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
@@ -22,6 +24,12 @@ _IDENTIFIER = re.compile(r"0\d|\d{16}")  # 007, or more digits than a float keep
 def name_key(name: str) -> str:
     """Return what stays of a name or keyword without case, spacing and punctuation."""
     return re.sub(r"[\s_.\-()\[\]]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def resembles(name: str, ours: str, aliases: Collection[str]) -> bool:
+    """Tell whether a heading is a slip for one of ours, or another word for it."""
+    key = name_key(name[:40]).strip("?")
+    return key in aliases or SequenceMatcher(None, key, name_key(ours)).ratio() >= MIN_LIKENESS
 
 
 def is_missing(text: str) -> bool:
