@@ -133,6 +133,17 @@ def test_first_pass_second_coder_and_adjudication_have_the_whole_share_coded_twi
     assert (result.effort.n_unpaired, result.effort.n_adjudicated) == (0, 0)
 
 
+def test_adjudication_does_not_wait_for_a_clip_that_cannot_be_shown(study):
+    answer_all(study, Answer(LEFT), "Anna")
+    answer_all(study, Answer(RIGHT), "Ben", Queue.SECOND)
+    queue = ReviewQueue(study, Assignment("Anna", Queue.DISAGREEMENTS))
+    for clip in queue.upcoming(99):
+        queue.give_up(clip)
+    queue.unshown.clear()
+    queue.refresh()
+    assert queue.assignment.adjudicating
+
+
 def test_a_ruling_for_a_coder_keeps_their_onset(study):
     give(study.folder, "Anna", {"P0_d.mp4": Answer(LEFT, 333)})
     give(study.folder, "Ben", {"P0_d.mp4": Answer(RIGHT, 900)})

@@ -65,6 +65,7 @@ class ReviewQueue:
         self.study = study
         self.assignment = self._asked = assignment
         self.unshown: set[int] = set()  # segments whose video could not be shown
+        self._forgone: set[int] = set()  # of those, the ones that adjudication does not wait for
         self.n_disputed = self.n_unpaired = 0
         self._waiting: deque[Clip] = deque()
         self._answered: dict[int, tuple[Clip, Answer]] = {}  # by segment, in the order given
@@ -89,8 +90,8 @@ class ReviewQueue:
             clips, sampling = codable(trial_clips(self.study), kind), self.study.settings.review
             codes = [c for c in standing_codes(self.study, kind=kind) if c.segment in clips]
             given = by_segment(codes)
-            owed = unpaired(clips.values(), sampling, given, coder)
-            if self._asked.adjudicating and owed - self.unshown:
+            owed = unpaired(clips.values(), sampling, given, coder) - self._forgone
+            if self._asked.adjudicating and owed:
                 self.assignment, chosen = replace(self._asked, queue=Queue.SECOND), owed
             else:
                 self.assignment = self._asked
@@ -99,7 +100,7 @@ class ReviewQueue:
         self.n_disputed = sum(map(is_disputed, given.values()))
         self._answered = {c.segment: (clips[c.segment], c.answer) for c in codes if self._is_own(c)}
         wanted = {s for s in chosen if self._needs_answer(clips[s], given.get(s, []))}
-        self.unshown &= wanted | owed
+        self.unshown &= wanted
         order = f"order for {self.assignment.coder}"
         waiting = (clips[segment] for segment in wanted - self.unshown)
         self._waiting = deque(shuffled(waiting, order, sampling))
@@ -169,6 +170,8 @@ class ReviewQueue:
     def give_up(self, clip: Clip) -> None:
         """Leave out, for this sitting, a clip whose video cannot be shown."""
         self.unshown.add(clip.segment)
+        if self.is_before_adjudication:
+            self._forgone.add(clip.segment)
         self._remove(clip)
 
     def _chosen(self, clips: dict[int, Clip], codes: list[HumanCode]) -> set[int]:
