@@ -3,23 +3,18 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from whichside.defaults import ALPHA
 from whichside.modelling.timecourse import TimeCourse
 from whichside.modelling.timecourse.analysis import adjusted
 from whichside.modelling.timecourse.clusters import Cluster, ClusterTest
-from whichside.modelling.timecourse.proportions import CHANCE, WindowProportions
+from whichside.modelling.timecourse.proportions import WindowProportions
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Folded, Plot, Section, Table
 from whichside.report.evidence import FEWEST_TO_FLIP, both_factors
-from whichside.report.style import GREY, LINES, PALETTE, is_narrow, panels
+from whichside.report.timecourse.figures import draw_curves, draw_switches
 from whichside.wording import listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MANY_DROPPED = 1 / 3
 NOT_WHEN = (
@@ -51,7 +46,7 @@ def timecourse_section(course: TimeCourse) -> Section:
             "time_course",
             "Looking at the target as a share of looking at either side: participants' mean with "
             f"its 95% interval, in bins of {course.bin_ms:g} ms. The thin line is chance.",
-            partial(_draw_curves, course),
+            partial(draw_curves, course),
         ),
         _window_table(course.windows[0]),
         Folded("Clusters, switches and lost trials", details),
@@ -220,53 +215,9 @@ def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
     yield Plot(
         "switches",
         "The share of trials in which the eyes had switched sides, by where they began.",
-        partial(_draw_switches, course),
+        partial(draw_switches, course),
         (6.5, 3.0),
     )
-
-
-def _look(at: int) -> dict[str, Any]:
-    return {"color": PALETTE[at % len(PALETTE)], "linestyle": LINES[at % len(LINES)]}
-
-
-def _legend(figure: "Figure", lines: list[Any], tasks: list[str]) -> None:
-    if len(tasks) > 1:
-        columns = 2 if is_narrow(figure) else 4
-        figure.legend(lines, tasks, loc="outside upper center", ncols=columns, frameon=False)
-
-
-def _draw_curves(course: TimeCourse, figure: "Figure") -> None:
-    axes, lines = figure.subplots(), []
-    times_ms = np.unique(course.bins["time_ms"])
-    for at, task in enumerate(course.tasks):
-        own = course.bins[course.bins["task"] == task].set_index("time_ms").reindex(times_ms)
-        own = own.where(own["participants"] >= own["participants"].max() / 4)  # as in the tests
-        middles_ms = times_ms + course.bin_ms / 2
-        colour = _look(at)["color"]
-        axes.fill_between(
-            middles_ms, own["low"], own["high"], color=colour, alpha=0.18, linewidth=0
-        )
-        lines += axes.plot(middles_ms, own["mean"], **_look(at))
-    axes.axhline(CHANCE, color=GREY, linewidth=0.6, zorder=0)
-    axes.set(xlabel="Time (ms)", ylabel="Looking at the target", ylim=(0, 1.01))
-    axes.set_xlim(max(course.window_ms[0], times_ms[0]), times_ms[-1] + course.bin_ms)
-    _legend(figure, lines, course.tasks)
-
-
-def _draw_switches(course: TimeCourse, figure: "Figure") -> None:
-    trials, lines = course.switches.trials, []
-    last_ms = course.bins["time_ms"].max() + course.bin_ms - course.switches.onset_ms
-    times_ms = np.linspace(0, last_ms, 300)
-    for axes, start in zip(panels(figure, 2, sharey=True), ("distractor", "target"), strict=True):
-        lines = []
-        for at, task in enumerate(course.tasks):
-            own = trials.loc[(trials["task"] == task) & (trials["start"] == start), "switch_ms"]
-            done = np.searchsorted(np.sort(own), times_ms, side="right") / (len(own) or np.nan)
-            lines += axes.plot(times_ms, done, **_look(at))
-        axes.set(
-            title=f"Began on the {start}", xlabel="Time (ms)", ylabel="Switched", ylim=(0, 1.01)
-        )
-    _legend(figure, lines, course.tasks)
 
 
 def _methods(course: TimeCourse) -> str:
