@@ -161,6 +161,17 @@ def test_a_study_and_its_exported_frames_keep_slow_looks_and_agree(tmp_path, whi
     assert analyse_timecourse(folder, max_trackloss=0.25).trackloss.n_excluded == 3
 
 
+def test_a_slip_in_spelling_makes_no_further_task_or_trial():
+    clean = study().astype({"trial": str}).assign(task=lambda d: np.where(d["task"], "a", "b"))
+    typed = clean.copy()
+    typed.loc[typed.index[:2], "task"] += "."
+    typed.loc[typed.index[2], "trial"] += ".0"
+    typed["task"] = typed["task"].mask(
+        typed["time_ms"] == 500, typed["task"].replace("a", "\uff41")
+    )
+    assert analyse_timecourse(typed).to_dict() == analyse_timecourse(clean).to_dict()
+
+
 def test_one_straggling_trial_does_not_drown_the_effect():
     data = study(people=20)
     late = data[data["participant"] < 2].assign(time_ms=data["time_ms"] + 2000)

@@ -1,5 +1,6 @@
 """The one check of a responses table, which every analysis of gaze and choice starts from."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -49,7 +50,8 @@ def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.Data
     text = pd.DataFrame({n: as_text(table[n]) for n in (*COLUMNS, "trial") if n not in absent})
     filled = (text != "").any(axis=1).to_numpy()
     text = text[filled].assign(**absent)
-    text["on_target"] = as_text(text["on_target"], whole_number)
+    for name in ("on_target", "trial"):
+        text[name] = as_text(text[name], whole_number)
     text["task"] = task_column(text["task"])
     if problems := _problems(text):
         raise InputError.listing(f"{source} cannot be read as responses:", problems)
@@ -81,10 +83,18 @@ def as_text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Ser
 
 
 def task_column(tasks: pd.Series) -> pd.Categorical:
-    """Letter case never makes a second task: the paper's spelling holds, or else the first."""
+    """Letter case, width or a full stop never makes a second task.
+
+    The paper's spelling holds, or else the first of the plainest.
+    """
+
+    def key(task: str) -> str:
+        return unicodedata.normalize("NFKC", task).lower().removesuffix(".")
+
     codes, found = pd.factorize(tasks)
-    spelling = {task.lower(): task for task in reversed([*PAPER_TASKS, *found])}
-    spelled = [spelling[task.lower()] for task in found]
+    plainest = sorted(found, key=lambda task: (task.endswith("."), not task.isascii()))
+    spelling = {key(task): task for task in reversed([*PAPER_TASKS, *plainest])}
+    spelled = [spelling[key(task)] for task in found]
     return pd.Categorical(spelled, in_order(spelled, PAPER_TASKS)).take(codes)
 
 

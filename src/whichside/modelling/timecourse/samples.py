@@ -12,6 +12,7 @@ from whichside.modelling.levels import PAPER_TASKS, in_order
 from whichside.modelling.responses import ONE_TASK, as_text, task_column
 from whichside.sides import PLACES
 from whichside.tables.keys import natural_order
+from whichside.tables.spellings import whole_number
 from whichside.tables.values import place, to_levels, to_numbers
 from whichside.wording import shortlist
 
@@ -70,7 +71,7 @@ def read_samples(table: pd.DataFrame) -> Samples:
         {
             "participant": as_text(table["participant"]),
             "task": as_text(table["task"]) if "task" in table else ONE_TASK,
-            "trial": as_text(table["trial"]) if "trial" in table else "",
+            "trial": as_text(as_text(table["trial"]), whole_number) if "trial" in table else "",
         }
     ).reset_index(drop=True)
     time_ms = to_numbers(table, "time_ms").to_numpy()
