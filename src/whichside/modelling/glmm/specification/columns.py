@@ -103,7 +103,7 @@ class Columns:
     """Looks up a formula's names in a table, converting each column once."""
 
     def __init__(self, table: pd.DataFrame) -> None:
-        self.table = table
+        self.table, self.headings = table, table.columns.tolist()
         self.known: dict[str, Column] = {}
 
     def values(self, name: str) -> Column:
@@ -135,9 +135,8 @@ class Columns:
         return bool(self._headings(name))
 
     def _headings(self, name: str) -> list[str]:
-        headings = self.table.columns.tolist()
-        found = [heading for heading in headings if heading == name]
-        return found or [h for h in headings if name_key(str(h)) == name_key(name)]
+        found = [heading for heading in self.headings if heading == name]
+        return found or [h for h in self.headings if name_key(str(h)) == name_key(name)]
 
     def series(self, name: str) -> pd.Series:
         found = self._headings(name)
@@ -146,7 +145,7 @@ class Columns:
         source = self.table.attrs.get("source", "The table")
         if found:
             raise InputError(f"{source} has several columns that {name!r} could mean.")
-        headings = [str(heading)[:40] for heading in self.table.columns]
+        headings = [str(heading)[:40] for heading in self.headings]
         close = difflib.get_close_matches(name, headings, 1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
         raise InputError(
@@ -160,7 +159,7 @@ def _read(series: pd.Series) -> Column:
             np.asarray(series.cat.codes, np.intp), tuple(map(spell, series.cat.categories))
         )
     if series.dtype.kind in "iuf":
-        return series.to_numpy(float, na_value=np.nan)
+        return series.to_numpy(float)
     cells = _cells(series)
     words = cells.reordered(_present(cells))
     if words.levels and all(level.lower() in _LOGICAL_CODES for level in words.levels):
