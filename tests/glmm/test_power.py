@@ -134,3 +134,9 @@ def test_a_fitted_linear_model_gives_the_power_that_its_t_implies(power, whichsi
     assert curves(result)["term", "task"][0] == pytest.approx(
         t_power(abs(t), 0.5**0.5, 23), abs=0.15
     )
+
+
+def test_rates_that_name_no_measure_are_not_called_gaze():
+    rates = {"A": 0.5, "B": 0.7}
+    result = simulate_power(rates=rates, sizes=[8], simulations=10, workers=Workers(1))
+    assert [curve.test for curve in result.curves if curve.family == "chance"] == ["A", "B"]

@@ -14,7 +14,7 @@ from whichside.modelling.glmm.fitting import fit_design
 from whichside.modelling.glmm.inference.terms import hypotheses
 from whichside.modelling.glmm.simulation.scenario import Scenario
 from whichside.modelling.glmm.simulation.simulate import MAX_SIMULATIONS
-from whichside.modelling.glmm.specification.columns import Factor, Floats, Ints
+from whichside.modelling.glmm.specification.columns import Columns, Factor, Floats, Ints
 from whichside.modelling.glmm.specification.design import Design, RandomTerm, is_within
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.intervals import wilson_limits
@@ -135,8 +135,11 @@ def _check(scenario: Scenario, plan: Plan) -> None:
         raise InputError.listing("This power analysis cannot be run:", problems)
 
 
-def _classical_p(coded: CodedResponses) -> dict[tuple[str, str], float]:
-    chance = {("chance", f"{test.measure} {test.task}"): test.p for test in chance_tests(coded)}
+def _classical_p(coded: CodedResponses, has_measure: bool) -> dict[tuple[str, str], float]:
+    chance = {
+        ("chance", f"{test.measure} {test.task}" if has_measure else test.task): test.p
+        for test in chance_tests(coded)
+    }
     return chance | {("mcnemar", test.task): test.p for test in mcnemar_tests(coded) if test.n}
 
 
@@ -150,15 +153,13 @@ class _Simulator:
     def __init__(self, scenario: Scenario, plan: Plan) -> None:
         design, unit = scenario.design, scenario.unit
         self.scenario, self.plan, self.coded = scenario, plan, scenario.coded()
-        self.is_gaze, self.members = (
-            scenario.is_gaze,
-            np.split(np.argsort(unit), np.bincount(unit).cumsum()[:-1]),
-        )
+        self.is_gaze, self.has_measure = scenario.is_gaze, Columns(scenario.table).has("measure")
+        self.members = np.split(np.argsort(unit), np.bincount(unit).cumsum()[:-1])
         self.columns = np.flatnonzero(~left_out(design.standardiser))
         self.terms = {term: sums for term, sums in hypotheses(design).items() if len(sums)}
         self.names = [("coefficient", design.names[at]) for at in self.columns]
         self.names += [("term", ":".join(node.label for node in term)) for term in self.terms]
-        self.names += _classical_p(self.coded) if self.coded else ()
+        self.names += _classical_p(self.coded, self.has_measure) if self.coded else ()
 
     def study(self, study: tuple[int, int]) -> Floats:
         """Return the p-value of each test in the simulated study of this size and number."""
@@ -188,9 +189,9 @@ class _Simulator:
             return p
         pair = np.unique(who * len(coded.pair) + coded.pair[rows], return_inverse=True)[1]
         on_target = np.where(trials > 0, outcome.totals, np.nan)
-        found = _classical_p(
-            CodedResponses(coded.tasks, who, coded.task[rows], coded.measure[rows], pair, on_target)
-        )
+        tasks, measures = coded.task[rows], coded.measure[rows]
+        drawn = CodedResponses(coded.tasks, who, tasks, measures, pair, on_target)
+        found = _classical_p(drawn, self.has_measure)
         return np.append(p, [found.get(name, np.nan) for name in self.names[len(p) :]])
 
     def _model_p(self, design: Design) -> Floats:
