@@ -10,6 +10,7 @@ from glmm.glmm_data import repeated, saved, words
 from scipy import stats
 
 from benchmarks.calibration import Truth, glmm, lmm, tally
+from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm.default import fit_default
 
 CELLS = "(1 | participant:task) + (1 | participant:measure) + (1 | participant:task:measure)"
@@ -121,6 +122,33 @@ def test_a_few_peoples_rate_is_tested_if_it_can_be(whichside, tmp_path, people, 
 def test_a_group_of_one_gets_no_test():
     data = repeated(people=8).query("(participant == 'P0') == (task == 'TB')")
     assert np.isnan(fit_default(data, "ms").headline["task"])
+
+
+def test_a_factor_with_one_participant_in_each_level_is_refused():
+    data = repeated(people=8, trials=3)
+    with pytest.raises(ModelError, match="Each level of age has just one participant"):
+        fit_default(data.assign(age=data["participant"].factorize()[0] + 20), "ms", ["age"])
+
+
+def test_letter_case_makes_no_second_condition_of_a_measurement():
+    data = repeated(people=8, trials=3)
+    typed = data.assign(
+        task=data["task"].mask(data["participant"] < "P3", data["task"].str.lower())
+    )
+    assert fit_default(typed, "ms").headline == pytest.approx(fit_default(data, "ms").headline)
+
+
+def test_a_measurement_that_is_in_the_table_twice_is_refused():
+    data = repeated(people=8, trials=3)
+    with pytest.raises(InputError, match="Remove row 96 and 97"):
+        fit_default(pd.concat([data, data[:2]], ignore_index=True), "ms")
+
+
+def test_percentages_are_not_tested_against_one_half(whichside, tmp_path):
+    data = repeated(people=8, trials=3)
+    path = saved(data.assign(prop_target=data["ms"] / 12), tmp_path)
+    assert "divide them by 100" in words(whichside("stats", "lmm", path).stderr)
+    assert "Chance is 50" in words(whichside("stats", "lmm", path, "--chance", 50).stdout)
 
 
 def test_random_effects_that_run_away_give_way_to_a_simpler_model():

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from whichside.errors import ModelError
+from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm.advice import AMPLE_PARTICIPANTS
 from whichside.modelling.glmm.compare import ComparedModel, compare, fit_formulas
 from whichside.modelling.glmm.diagnose import poor_approximations
@@ -20,9 +20,10 @@ from whichside.modelling.glmm.inference.participants import ByParticipant
 from whichside.modelling.glmm.paper import FORMULAS
 from whichside.modelling.glmm.recipe import CONDITIONS, Recipe, recipe_for
 from whichside.modelling.glmm.specification.columns import combinations
-from whichside.modelling.glmm.specification.design import Coding, Design
+from whichside.modelling.glmm.specification.design import Coding, Design, is_within
 from whichside.tables.notice import notice_of
 
+SHARE = "prop_target"
 # With ample participants, and this many 1s and 0s in each cell, the paper's tests keep their level.
 AMPLE_OF_EACH_RESPONSE = 5
 _SIMPLER = {
@@ -56,6 +57,9 @@ def fit_default(
     else:
         tried, fit = first_sound(recipe.designs(), recipe.family, recipe.as_in_paper)
         name = list(recipe.random)[tried]
+    _check_groups(fit.design)
+    if outcome == SHARE and chance is not None and 0 < chance < 1:
+        _check_shares(fit.design)
     if name != (first := next(iter(recipe.random))):
         fit = replace(fit, notes=[_simplified(recipe, first, name)])
     if others or fit.origin == "paper" or (compared and len(recipe.conditions) == 2):
@@ -80,6 +84,29 @@ def first_sound(
                 return tried, MixedFit(design, family, found, method, "default")
     found = family.estimate(design)
     return tried, MixedFit(design, family, found, ByParticipant(design, family, found), "default")
+
+
+def _check_groups(design: Design) -> None:
+    if design.unit is None:
+        return
+    between = {
+        n.label: f for n, f in design.cell_factors.items() if is_within(design.unit, f.codes)
+    }
+    _, groups = combinations(list(between.values()), len(design.rows))
+    if len(groups) == len(np.unique(design.unit)):
+        raise ModelError(
+            f"Each level of {' by '.join(between)} has just one participant, so its effect cannot "
+            "be told from theirs. Pool the levels or, for a number such as age, give a formula."
+        )
+
+
+def _check_shares(design: Design) -> None:
+    low, high = design.outcome.values.min(), design.outcome.values.max()
+    if low < 0 or high > 1:
+        raise InputError(
+            f"{SHARE} runs from {low:g} to {high:g}, but a share lies from 0 to 1. Correct the "
+            "values. For percentages, divide them by 100 or give `stats lmm --chance 50`."
+        )
 
 
 def _is_ample(design: Design) -> bool:

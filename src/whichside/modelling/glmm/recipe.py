@@ -21,13 +21,12 @@ from whichside.modelling.glmm.specification.design import Coding, Design, build_
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.glmm.specification.syntax import name_node, parse
-from whichside.modelling.responses import check_responses
+from whichside.modelling.responses import as_text, check_responses, task_column
 from whichside.tables.spellings import are_numbers, read_numbers
+from whichside.wording import shortlist
 
 CONDITIONS = ("task", "measure")
 MAX_CONDITIONS = 4
-
-
 _FOR_A_SLOPE = 4  # tasks, as in the paper; with fewer, its random slope often runs away
 
 
@@ -67,8 +66,12 @@ def recipe_for(
     is_responses = (outcome, unit) == ("on_target", UNIT) and set(conditions) <= set(CONDITIONS)
     if preset not in (None, "paper") or (preset and not is_responses):
         raise InputError("The one preset is 'paper', for on_target by task and measure.")
+    given = [name for name in conditions if name not in CONDITIONS or Columns(table).has(name)]
     if is_responses:
         table = paper_table(table) if preset else control_first(check_responses(table))
+    else:
+        _refuse_copies(table)
+        table = _spelled_alike(table, given)
     columns = Columns(table)
     response = name_node(outcome) if columns.has(outcome) else parse(outcome)
     family = family or (Binomial() if is_binary(response, columns) else Gaussian())
@@ -77,7 +80,7 @@ def recipe_for(
     plain = build_design(parse_formula(f"{response.text} ~ 1"), table, replace(coding, baseline={}))
     if _n_groups(plain, []) < 2:
         raise ModelError(f"Every response is from one {unit}, and the model needs at least two.")
-    factors = _varying(columns, conditions, plain)
+    factors = _varying(columns, given, plain)
     groups = _repeated_groups(plain, factors)
     random = {"design": [f"(1 | {':'.join([who, *group])})" for group in groups]}
     single = is_responses and list(factors) == list(CONDITIONS) and not family.continuous
@@ -89,9 +92,31 @@ def recipe_for(
     return Recipe(table, response.text, names, random, family, coding)
 
 
+def _refuse_copies(table: pd.DataFrame) -> None:
+    """Rows without a trial's name may be alike by chance."""
+    columns = Columns(table)
+    if not columns.has("trial"):
+        return
+    copies = table.index[table.duplicated().to_numpy() & (columns.labels("trial").codes >= 0)]
+    if len(copies):
+        raise InputError(
+            f"{table.attrs.get('source', 'The table')} has trials that repeat an earlier row in "
+            f"every column, and would count twice. Remove row {shortlist(list(map(str, copies)))}."
+        )
+
+
+def _spelled_alike(table: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+    """Letter case never makes a second condition."""
+    columns = Columns(table)
+    for name in conditions:
+        levels, column = columns.labels(name).levels, columns.series(name)
+        if len({level.lower() for level in levels}) < len(levels):
+            table = table.assign(**{str(column.name): task_column(as_text(column)).astype(str)})
+    return table
+
+
 def _varying(columns: Columns, conditions: Sequence[str], plain: Design) -> dict[str, Factor]:
-    given = [name for name in conditions if name not in CONDITIONS or columns.has(name)]
-    factors = {name_node(name).text: columns.labels(name).take(plain.rows) for name in given}
+    factors = {name_node(name).text: columns.labels(name).take(plain.rows) for name in conditions}
     factors = {name: factor for name, factor in factors.items() if len(factor.levels) > 1}
     if len(factors) > MAX_CONDITIONS:
         raise InputError(f"Without a formula, at most {MAX_CONDITIONS} factors can be crossed.")
