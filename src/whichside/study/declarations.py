@@ -2,19 +2,17 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from whichside.errors import InputError
 from whichside.formats.trial_tables import read_trials
 from whichside.study.exclusions import follow_renamings
 from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study, footage, trials
+from whichside.tables.given import Table, as_files
 from whichside.tables.mapping import (
     SHARED_FIELDS,
     TRIAL_FIELDS,
@@ -25,12 +23,7 @@ from whichside.tables.mapping import (
 )
 from whichside.tables.pattern import Pattern
 from whichside.tables.spellings import name_key
-from whichside.tables.writing import write_table
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-type Table = "Path | str | pd.DataFrame"
 type Option = str | Sequence[str] | Mapping[str, object] | None
 type Kind = Literal["trials", "choices"]
 
@@ -51,21 +44,6 @@ class Declarations(TypedDict, total=False):
     where: Option
     mirrored: bool | None
     forget: Option
-
-
-@contextmanager
-def as_files(tables: Table | Sequence[Table] | None, name: str) -> Iterator[list[Path]]:
-    """Yield a path for each table. A data frame is read as it would be saved."""
-    given: Sequence[Any] = tables if isinstance(tables, list | tuple) else [tables]
-    with ExitStack() as stack:
-        paths = []
-        for table in given:
-            if isinstance(table, Path | str):
-                paths.append(Path(table))
-            elif table is not None:
-                paths.append(Path(stack.enter_context(TemporaryDirectory()), f"{name}.csv"))
-                write_table(paths[-1], table)
-        yield paths
 
 
 class Amendment:

@@ -11,7 +11,7 @@ from whichside.scoring.merged import Merged
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.choice_files import read_choices
 from whichside.study.copies import check_files, keep_files, refresh_files
-from whichside.study.declarations import Amendment, Declarations, Table, as_files
+from whichside.study.declarations import Amendment, Declarations
 from whichside.study.looks import current_looks
 from whichside.study.merge.responses import RESPONSES_FILE, merge_rows
 from whichside.study.store import Study, StudyOrFolder, opened
@@ -19,6 +19,7 @@ from whichside.study.store.choices import replace_choices, stored_choices
 from whichside.study.store.footage import uncoded_segments
 from whichside.study.store.withdrawn import Withdrawn
 from whichside.study.videos import video_folder
+from whichside.tables.given import Table, as_files
 
 
 def merge_choices(
