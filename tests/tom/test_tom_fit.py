@@ -68,6 +68,15 @@ def test_evidence_and_estimates_match_draws_from_the_prior(one_game, name):
     assert row[list(model.parameters)].tolist() == pytest.approx(weights @ points, abs=0.08)
 
 
+def test_the_evidence_in_a_thicket_of_narrow_peaks_is_found():
+    """Half lies far out in the prior. Sums over 2¹⁸ and 2¹⁹ points gave -39.5 and -39.7."""
+    own = "100101010011010100101010101001010101011111100101011010101011"
+    other = "000111010110110001111011110111110111101110001100000001100100"
+    game = pd.DataFrame({"choice": list(own), "opponent_choice": list(other)})
+    row = fit_games(game.assign(participant="P1", role="seeker"), models=["1-Inf"]).iloc[0]
+    assert row["log_evidence"] == pytest.approx(-39.65, abs=0.2)
+
+
 def test_a_long_game_recovers_its_parameters():
     truth = {"log_volatility": -1.5, "log_temperature": -0.8, "bias": -0.4}
     games = simulate_study(

@@ -22,6 +22,10 @@ MAX_ROUNDS = 16
 TOLERANCE, SMOOTH_TOLERANCE = 0.03, 0.05
 WIDENING = 1.2  # a proposal narrower than the posterior gives wild weights
 LEAST_EFFECTIVE_DRAWS = 25  # a covariance is not fitted to fewer
+# With a strong influence, learning is chaotic and the likelihood is a thicket of spikes, which can
+# hold half the evidence. So those models survey more, and then close in on the best fit seen.
+CHAOTIC = (kinds.INFLUENCE, kinds.INFLUENCE_AS_PRINTED)
+CHAOTIC_SURVEYS, CLOSING_SDS = 4, (0.4, 0.2)
 
 
 @cache
@@ -80,6 +84,10 @@ class _Draws:
         centred = self.points - mean[:, None]
         return mean, (centred * weights) @ centred.T
 
+    def around_best_fit(self, sd: float) -> _Gaussian:
+        best = (self.log_joint - self.prior.log_density(self.points)).argmax()
+        return _Gaussian(self.points[:, best], sd**2 * np.eye(len(self.points)))
+
     def next_proposal(self, log_weights: Floats, weights: Floats) -> _Gaussian:
         while 1 / weights.dot(weights) < LEAST_EFFECTIVE_DRAWS:
             weights = normalised(log_weights := log_weights * 0.7)[0]
@@ -94,7 +102,11 @@ def integrate_by_sampling(replay: Replay, start: Laplace) -> Posterior:
         draws.add(_Gaussian(start.mean, 1.1 * around_peak))
     else:  # the search may have missed the highest peak, so the whole prior is surveyed too
         draws.add(_Gaussian(start.mean, WIDENING**2 * around_peak))
-        draws.add(_Gaussian(draws.prior.mean, 1.5**2 * np.eye(len(start.mean))))
+        is_chaotic = replay.model.kind in CHAOTIC
+        for _ in range(CHAOTIC_SURVEYS if is_chaotic else 1):
+            draws.add(_Gaussian(draws.prior.mean, 1.5**2 * np.eye(len(start.mean))))
+        for sd in CLOSING_SDS if is_chaotic else ():
+            draws.add(draws.around_best_fit(sd))
     tolerance = SMOOTH_TOLERANCE if replay.model.kind == kinds.HGF else TOLERANCE
     while True:
         weights, log_evidence = normalised(log_weights := draws.log_weights())
