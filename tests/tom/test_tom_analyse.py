@@ -76,10 +76,14 @@ def test_opponents_names_do_not_choose_the_test(study_games):
     assert headline(games.assign(opponent=games["opponent"].str[0])) == headline(games)
 
 
-@pytest.mark.parametrize("how", ["rows end", "every later trial is missed"])
+@pytest.mark.parametrize("how", ["rows end", "every later trial is missed", "rows have a gap"])
 def test_a_drop_out_changes_nothing_but_the_count(few_games, how):
     luck = few_games[:20].assign(participant="S99", choice=few_games["opponent_choice"])
-    left = luck[:6] if how == "rows end" else luck.assign(choice=luck["choice"][:6])
+    left = {
+        "rows end": luck[:6],
+        "every later trial is missed": luck.assign(choice=luck["choice"][:6]),
+        "rows have a gap": luck.iloc[[0, 1, 2, 3, 4, 19]],
+    }[how]
     whole, found = analyse_games(few_games), analyse_games(pd.concat([few_games, left]))
     for table in ("anovas", "framing_tests", "earnings_by_condition"):
         pd.testing.assert_frame_equal(getattr(found, table), getattr(whole, table))

@@ -14,21 +14,22 @@ MAX_FINAL_MISSES = 4  # after more than these, the participant had left
 def find_unfinished(games: Sequence[Game]) -> list[bool]:
     """A game is unfinished if it is shorter than planned for its condition and opponent.
 
-    Where lengths vary so much that none looks planned, only one under half the median is.
+    Where lengths vary so much that none looks planned, only one under half the median is. So is a
+    game whose gaps leave it under half as full as most, since its few trials would be scaled up.
     """
     lengths, in_cell = [_played_length(game) for game in games], defaultdict(list)
     for game, length in zip(games, lengths, strict=True):
         in_cell[game.condition, game.opponent].append(length)
     overall, least = _planned(lengths), median(lengths) / 2
     plans = {cell: _planned(own) or overall for cell, own in in_cell.items()}
+    least_recorded = median(game.recorded.mean() for game in games) / 2
 
-    def is_unfinished(length: int, planned: set[int]) -> bool:
-        return not length or (length not in planned and length < max(planned, default=least))
+    def is_unfinished(game: Game, length: int) -> bool:
+        planned = plans[game.condition, game.opponent]
+        is_short = length not in planned and length < max(planned, default=least)
+        return not length or is_short or bool(game.recorded.mean() < least_recorded)
 
-    return [
-        is_unfinished(length, plans[game.condition, game.opponent])
-        for game, length in zip(games, lengths, strict=True)
-    ]
+    return list(map(is_unfinished, games, lengths))
 
 
 def _played_length(game: Game) -> int:
