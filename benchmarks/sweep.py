@@ -17,16 +17,14 @@ from scale import code, lay_out
 
 FORMULA = "on_target ~ task * measure + (1 | participant)"
 IN_PYTHON = {
-    "code_clip": "from whichside.gaze import code_clip; code_clip(sys.argv[1] + '/image_left.mp4')",
-    "fit_glmm": f"whichside.modelling.fit_glmm({FORMULA!r}, read('study/responses.csv'))",
-    "fit_mixing": "whichside.modelling.fit_mixing(read('study/responses.csv'))",
-    "fit_games": "whichside.modelling.fit_games(read('games.csv'))",
+    "code_clip": "whichside.code_clip(sys.argv[1] + '/image_left.mp4')",
+    "responses": "whichside.responses(study)",
+    "frames": "whichside.frames(study)",
+    "fit_glmm": f"whichside.fit_glmm({FORMULA!r}, study)",
+    "fit_mixing": "whichside.fit_mixing(study)",
+    "fit_games": "whichside.fit_games(sys.argv[1] + '/games.csv')",
 }
-PRELUDE = """import sys, whichside.modelling
-def read(name):
-    import pandas
-    return pandas.read_csv(f"{sys.argv[1]}/{name}")
-"""
+PRELUDE = "import sys, whichside; study = sys.argv[1] + '/study'; "
 
 
 def sweep(folder: Path, n_clips: int) -> dict[str, Cost]:
@@ -44,6 +42,8 @@ def sweep(folder: Path, n_clips: int) -> dict[str, Cost]:
         "export": [study],
         "stats tests": [study],
         "stats glmm": [study],
+        "stats lmm": [study, "--outcome", "onset_ms"],
+        "stats timecourse": [study],
         "stats mixing": [study],
         "stats power": [study, "--sizes", 40, "--simulations", 100],
         "tom simulate": ["--participants", n_clips // 100, "--out", games],
@@ -55,9 +55,12 @@ def sweep(folder: Path, n_clips: int) -> dict[str, Cost]:
         "withdraw": [study, "P0", "--yes"],
     }
     costs = {"code": code(folder, "study"), "code, again": code(folder, "study")}
-    costs |= {name: run(WHICHSIDE, *name.split(), *words) for name, words in commands.items()}
+    runs = {name: [WHICHSIDE, *name.split(), *words] for name, words in commands.items()}
     for name, call in IN_PYTHON.items():
-        costs[f"{name}()"] = run(sys.executable, "-c", PRELUDE + call, folder)
+        runs[f"{name}()"] = [sys.executable, "-c", PRELUDE + call, folder]
+    for name, command in runs.items():
+        costs[name] = cost = run(*command)
+        print(f"{n_clips} clips, {name}: {cost.wall_s:.2f} ({cost.cpu_s:.2f})", file=sys.stderr)
     return costs
 
 
