@@ -101,9 +101,11 @@ def python() -> str:
     return "\n".join(parts)
 
 
-def _bare(signature: inspect.Signature) -> inspect.Signature:
+def _bare(signature: inspect.Signature) -> str:
+    """Leave out the annotations, and the defaults that have no spelling."""
     parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-    return signature.replace(parameters=parameters, return_annotation=signature.empty)
+    bare = signature.replace(parameters=parameters, return_annotation=signature.empty)
+    return re.sub(r"=<function .*? at \w+>", "=…", str(bare))
 
 
 def _prose(thing: object) -> str:
