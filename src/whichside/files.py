@@ -8,6 +8,7 @@ holds when a folder is moved or copied. A receipt holds digests alone, as names 
 
 import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +31,10 @@ def is_ours(path: Path) -> bool:
 
 def check_free(paths: Iterable[Path], *, overwrite: bool | None = None) -> None:
     """Refuse, naming every such file, if writing to `paths` would destroy anything."""
+    paths = list(paths)
+    for folder in {parent for path in paths for parent in path.parents}:
+        if folder.is_file():
+            raise InTheWayError(f"{folder} is a file, so nothing can be written inside it.")
     taken = [path for path in paths if os.path.lexists(path)]
     if odd := next((path for path in taken if not path.is_file()), None):
         what = "a folder" if odd.is_dir() else "not an ordinary file"
@@ -50,7 +55,7 @@ def check_free(paths: Iterable[Path], *, overwrite: bool | None = None) -> None:
 def replacing(path: Path, *, overwrite: bool | None = None) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds.
 
-    A file that already holds the very same bytes is never in the way.
+    The file keeps its permissions. One that already holds the same bytes is never in the way.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with _scratch_for(path) as scratch:
@@ -58,6 +63,8 @@ def replacing(path: Path, *, overwrite: bool | None = None) -> Iterator[Path]:
         new, old = _digest(scratch), _digest(path)
         if old != new and old not in _receipted(path):
             check_free([path], overwrite=overwrite)
+        if old:
+            shutil.copymode(path, scratch)
         _give_receipt(path, new, old)  # both, so that a kill leaves no file of ours unclaimed
         scratch.replace(path)
         _give_receipt(path, new)
@@ -118,7 +125,7 @@ def _digest(path: Path) -> str:
 
 @contextmanager
 def _scratch_for(path: Path) -> Iterator[Path]:
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    scratch = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.part")
     try:
         yield scratch
     finally:

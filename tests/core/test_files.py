@@ -69,3 +69,23 @@ def test_no_sequence_of_steps_loses_an_edit(tmp_path_factory, steps):
             write_bytes(path, content)
             assert path.read_bytes() == content
         assert not edit or path.read_bytes() == edit
+
+
+def test_a_rewritten_file_keeps_who_may_read_it(tmp_path):
+    path = tmp_path / "runs.csv"
+    write_bytes(path, b"old")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    write_bytes(path, b"new")
+    assert (path.read_bytes(), path.stat().st_mode) == (b"new", mode)
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    write_bytes(path := tmp_path / ("a" * 255), b"content")
+    assert is_ours(path)
+
+
+def test_a_file_in_a_folders_place_is_refused_before_any_work(tmp_path):
+    (tmp_path / "figures").write_text("notes")
+    with pytest.raises(InputError, match="figures is a file"):
+        check_free([tmp_path / "figures" / "first" / "rates.svg"], overwrite=True)
