@@ -1,6 +1,7 @@
 """An analysis's data: a file, a data frame, or a study from which they are derived afresh."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
@@ -74,10 +75,10 @@ def table_from(
         theirs = [rename.theirs for rename in mappings.columns]
         cells = read_cells(Path(data), (), [*theirs, *optional, *required])
         table = _frame(mappings.applied(cells))
+    elif isinstance(data, pd.DataFrame):
+        table = _mapped(_unambiguous(data), mappings)
     else:
-        table = _mapped(
-            data if isinstance(data, pd.DataFrame) else _derived(data, derive), mappings
-        )
+        table = _mapped(_derived(data, derive), mappings)
     table = _spelled(table, required, optional)
     table.attrs[NOTICE] = notice_of(table)
     return table
@@ -136,9 +137,17 @@ def _mapped(table: pd.DataFrame, mappings: Mappings) -> pd.DataFrame:
     return mapped
 
 
+def _unambiguous(table: pd.DataFrame) -> pd.DataFrame:
+    for name, count in Counter(map(str, table.columns)).items():
+        if count > 1:
+            source = table.attrs.get("source", "The table")
+            raise InputError(f"{source} has {count} columns that read as {name!r}. Keep only one.")
+    return table
+
+
 def _spelled(table: pd.DataFrame, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
     wanted = {name_key(name): name for name in (*optional, *required) if name not in table.columns}
-    table = table.rename(columns=lambda name: wanted.get(name_key(str(name)), name))
+    table = _unambiguous(table.rename(columns=lambda name: wanted.get(name_key(str(name)), name)))
     if absent := [name for name in required if name not in table.columns]:
         heading = Cells(table.attrs.get("source", "The table"), [], {str(n): [] for n in table})
         raise heading.lacks(absent, f"If one of them is meant, give --column ITS_NAME={absent[0]}")
