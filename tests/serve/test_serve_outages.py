@@ -1,10 +1,8 @@
-"""The network cut and the server killed: nothing is lost, doubled or falsely promised."""
-
-from dataclasses import dataclass
+"""Lost replies, stuck clips and withdrawals that have to wait, in Chromium."""
 
 import pytest
+from outages import Cut, erase, expect_unsent
 from participants import (
-    PRIMARY,
     SHORT_GAMES,
     Player,
     act,
@@ -22,111 +20,10 @@ from participants import (
 )
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.usefixtures("without_coding")
+
 CLIPS = "**/play/clips/**"
 ANSWERS = "**/steps/*"
-KINDS = {
-    "cards": "consent camera looks look verdict rules match round predict reveal score questions",
-    "hide-and-seek": "consent framing game trial total questions",
-}
-
-
-@pytest.fixture
-def page(page):
-    page.on("dialog", lambda warning: warning.accept())  # against leaving with something unsent
-    return page
-
-
-def erase(page, button="Withdraw and erase"):
-    page.get_by_role("button", name=button).click()
-    page.get_by_role("button", name="Erase my data", exact=True).click()
-
-
-def expect_unsent(page, words="Not sent yet"):
-    expect(page.locator("footer .outbox")).to_contain_text(words)
-    assert "saved" not in page.inner_text("body")
-
-
-@dataclass
-class Cut:
-    """The network goes, the participant closes the page, and they come back when it is there."""
-
-    page: object
-    link: str
-
-    def begin(self):
-        self.page.context.set_offline(True)
-
-    def end(self):
-        self.page.goto("about:blank")
-        self.page.context.set_offline(False)
-        self.page.goto(self.link)
-
-
-@dataclass
-class Kill:
-    """The server is killed and started again, while the page stays open."""
-
-    page: object
-    server: object
-    start: object
-
-    def begin(self):
-        self.server.kill()
-
-    def end(self):
-        self.server = self.start(self.server.port)
-
-
-@pytest.mark.parametrize("fault", ["cut", "kill"])
-@pytest.mark.parametrize("experiment", KINDS)
-def test_an_outage_at_every_kind_of_step(page, start_command, study, experiment, fault):
-    write_brief_match(study, known_looks=2, known_look_attempts=1, known_look_ms=400)
-    if experiment == "hide-and-seek":
-        write_settings(study, hide_and_seek=SHORT_GAMES | {"trials": 2, "opponents": ["1-ToM"]})
-
-    def start(port):
-        return start_command("serve", study, "--port", port)
-
-    server = start(0)
-    with lab_client(server.link) as lab:
-        link = make_link(lab, experiment)
-    outage = Cut(page, link) if fault == "cut" else Kill(page, server, start)
-    page.goto(link)
-    for kind in KINDS[experiment].split():
-        if (experiment, kind) == ("cards", "questions"):  # the other rounds add nothing new
-            Player(link).play_to(kind)
-            page.reload()
-        step = play_to(page, kind)
-        if kind == "verdict":
-            page.wait_for_selector(PRIMARY)
-        outage.begin()
-        act(page, kind, "ArrowRight")
-        expect_unsent(page)
-        outage.end()
-        page.wait_for_function(f"() => stage.dataset.step > {step}")
-    expect(page.get_by_text("Everything is saved")).to_be_visible()
-    eventually(lambda: n_stored(page) == 0)
-
-    (run,) = eventually(lambda: (rows := rows_of(study / "runs.csv"))[0]["finished"] and rows)
-    assert run.get("age", run.get("strategy")) == "'=1+1 <b>"
-    expect(page.locator(".figures")).to_contain_text(f"€{float(run['payment']):.2f}")
-    if experiment == "cards":
-        rounds = eventually(lambda: len(rows := rows_of(study / "card_rounds.csv")) == 8 and rows)
-        assert [row["prediction"] for row in rounds] == ["right"] + [""] * 7
-        assert (run["n_asked"], len(list(study.glob("recordings/run*/*.webm")))) == ("1", 3)
-    else:
-        assert [row["choice"] for row in rows_of(study / "games.csv")] == ["1", "0", "0", "0"]
-
-    outage.begin()
-    erase(page)
-    expect(page.get_by_role("heading", name="Nothing is erased yet")).to_be_visible()
-    expect_unsent(page, "No connection")
-    assert rows_of(study / "runs.csv") != []
-    outage.end()
-    expect(page.get_by_text("You have withdrawn")).to_be_visible()
-    expect(page.locator(".figures")).to_contain_text(f"€{float(run['payment']):.2f}")
-    assert (rows_of(study / "runs.csv"), list(study.glob("recordings/*/*"))) == ([], [])
-    assert n_stored(page) == 0
 
 
 def test_every_request_may_arrive_twice(page, lab, study):
@@ -260,15 +157,62 @@ def test_another_study_on_the_same_port_is_not_taken_for_an_erasure(
     expect(page.get_by_text("You have withdrawn")).to_be_visible()
 
 
-def test_clips_of_someone_whom_the_lab_withdrew_leave_their_browser(page, lab, study, whichside):
+@pytest.mark.parametrize("is_open", [False, True])
+def test_clips_of_someone_whom_the_lab_withdrew_leave_their_browser(
+    page, lab, study, whichside, is_open
+):
     write_brief_match(study)
     link = make_link(lab, "cards")
     Player(link).play_to("match")
     page.route(CLIPS, lambda route: route.abort())
     page.goto(link)
     play_to(page, "predict")
-    page.goto("about:blank")
+    eventually(lambda: n_stored(page) == 1)
+    if not is_open:
+        page.goto("about:blank")
     assert whichside("withdraw", study, "P001", "--yes").exit_code == 0
+    if is_open:
+        page.unroute(CLIPS)
+        eventually(lambda: n_stored(page) == 0)
     page.goto(link)
     expect(page.get_by_text("has been withdrawn")).to_be_visible()
     assert n_stored(page) == 0
+
+
+@pytest.mark.parametrize("is_sent", [True, False], ids=["sent", "waiting"])
+def test_a_withdrawal_through_one_link_ends_the_others_unsent_clips(page, lab, study, is_sent):
+    write_brief_match(study)
+    cards, seek = (make_link(lab, name, "Ada") for name in ("cards", "hide-and-seek"))
+    somebody_elses = make_link(lab, "hide-and-seek", "Bea")
+    Player(cards).play_to("match")
+    Player(seek).answer()
+    Player(somebody_elses).play_to("questions")
+    page.route(CLIPS, lambda route: route.abort())
+    page.goto(cards)
+    play_to(page, "predict")
+
+    other = page.context.new_page()
+    other.goto(somebody_elses)
+    other.fill("textarea", "a draft")
+    eventually(lambda: n_stored(other) == 2)
+    other.goto(seek)
+    screen_of(other)
+    if not is_sent:
+        other.route("**/withdraw", lambda route: route.abort())
+    erase(other, "Leave the study")
+    expect(
+        other.get_by_text("You have withdrawn" if is_sent else "No connection").first
+    ).to_be_visible()
+    expect(page.get_by_text("asked in another window")).to_be_visible()
+    expect(page.locator("#recording")).to_be_hidden()
+    assert n_stored(page) == (1 if is_sent else 2)  # the draft, and the withdrawal that waits
+    other.close()
+
+    uploads = []
+    page.route(CLIPS, lambda route: uploads.append(route))
+    page.reload()
+    expect(
+        page.get_by_text("has been withdrawn" if is_sent else "You have withdrawn")
+    ).to_be_visible()
+    assert (uploads, n_stored(page)) == ([], 1)
+    assert lab.post(f"{seek}/resume").status_code == 410

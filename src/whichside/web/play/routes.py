@@ -1,6 +1,7 @@
 """A participant's addresses. Each holds the run's key, and reaches that run alone."""
 
 import asyncio
+import hashlib
 from dataclasses import asdict
 from functools import cache
 from typing import Annotated
@@ -11,6 +12,8 @@ from fastapi.responses import JSONResponse
 from whichside.errors import InputError
 from whichside.study.service import card_sessions, sessions, uploads
 from whichside.study.service.runs import Unknown, find_run, payments_due
+from whichside.study.store import Study
+from whichside.study.store.runs import Run, all_runs
 from whichside.tasks.experiments import TITLES
 from whichside.tasks.hide_and_seek import load_opponents
 from whichside.tasks.steps import Visit, checked
@@ -46,10 +49,11 @@ def play_router(service: Service) -> APIRouter:
         try:
             run = await service.read(find_run, key)
         except Unknown:  # the page says why, once it has dealt with what the browser still holds
-            return page(_PAGE, 404, experiment="", title="whichside")
+            return page(_PAGE, 404, experiment="", title="whichside", owner="")
         if run.experiment == "hide-and-seek":
             opponents_loaded()  # while the participant reads
-        return page(_PAGE, experiment=run.experiment, title=TITLES[run.experiment])
+        owner = await service.read(_owner_of, run)
+        return page(_PAGE, experiment=run.experiment, title=TITLES[run.experiment], owner=owner)
 
     @router.post("/{key}/resume")
     async def resume(key: str, request: Request) -> Response:
@@ -91,6 +95,12 @@ def play_router(service: Service) -> APIRouter:
         return JSONResponse({"payments": due, "complete": is_complete})
 
     return router
+
+
+def _owner_of(study: Study, run: Run) -> str:
+    """A tag that a participant's links share, and that gives away neither name nor link."""
+    first = next(iter(all_runs(study, run.participant)), run)  # they may just have withdrawn
+    return hashlib.sha256(f"owner of {first.key}".encode()).hexdigest()[:32]
 
 
 async def _object_in(request: Request) -> dict[str, object]:

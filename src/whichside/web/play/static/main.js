@@ -101,5 +101,10 @@ document.getElementById("leave").onclick = () => {
   session.offerWithdrawal();
 };
 document.getElementById("erase").onclick = withdraw;
+outbox.onWithdrawalElsewhere(() => {
+  if (hasEnded()) return;
+  end();
+  session.withdrawingElsewhere();
+});
 
 run().catch(fail);

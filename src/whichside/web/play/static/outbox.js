@@ -21,6 +21,8 @@ const items = new Set();
 const clipsDelivered = new Set();
 let clipsAwaited = null; // by the server's last word
 let withdrawal = null;
+const sending = new AbortController(); // aborted for good by a withdrawal
+const otherWindows = new BroadcastChannel(`withdrawal ${storage.owner || server.runKey}`);
 // One at a time: a browser has few connections, and stuck clips must leave some for answers.
 let uploads = Promise.resolve();
 
@@ -56,6 +58,7 @@ async function forget(item) {
 
 /** Send an item's answer, queue its clip, and give the step that follows. */
 async function deliver(item) {
+  sending.signal.throwIfAborted();
   const reply = await server.answer(item.step, item.answer).catch(async (refusal) => {
     // It can never count, and its clip must not be taken for that of the answer which does.
     if ([server.MALFORMED, server.CONFLICT].includes(refusal.status)) await forget(item);
@@ -71,7 +74,8 @@ async function upload(item) {
   if (!items.has(item)) return;
   try {
     await server.upload(item.step, item.bytes);
-  } catch {
+  } catch ({ status }) {
+    if (status === server.GONE) return discard();
     items.delete(item); // refused, so lost to this visit; it stays stored for the next to try
     return changed();
   }
@@ -82,6 +86,7 @@ async function upload(item) {
 /** Send a step's answer, with its clip if it has one, and give the step that follows. */
 export async function send(step, answer, clip) {
   const record = { step, answer, bytes: await clip?.arrayBuffer() };
+  sending.signal.throwIfAborted();
   const item = { ...record, name: [step, server.visit], isKept: false };
   items.add(item);
   changed();
@@ -91,7 +96,7 @@ export async function send(step, answer, clip) {
 
 /** Take over what earlier visits left, and give whether that is a withdrawal. */
 export async function open() {
-  if (await storage.get(WITHDRAWAL)) return true;
+  if (await storage.getOfOwner(WITHDRAWAL)) return true;
   for (const record of await storage.stepRecords()) items.add({ ...record, isKept: true });
   changed();
   return false;
@@ -104,8 +109,20 @@ export async function resume() {
 }
 
 function stopSending() {
+  sending.abort();
   items.clear();
   server.dropRequests();
+}
+
+/** Send nothing more, and call `then`, if the participant withdraws in another window. */
+export function onWithdrawalElsewhere(then) {
+  otherWindows.onmessage = () => {
+    if (withdrawal) return;
+    stopSending();
+    clipsAwaited = null;
+    changed();
+    then();
+  };
 }
 
 /** Drop all that is unsent, here and in the browser's store. */
@@ -120,9 +137,10 @@ export async function discard() {
  */
 export async function withdraw() {
   withdrawal = { isKept: false };
+  otherWindows.postMessage(null);
   stopSending();
   changed();
-  const record = (await storage.get(WITHDRAWAL)) ?? {};
+  const record = (await storage.getOfOwner(WITHDRAWAL)) ?? {};
   withdrawal.isKept = await storage.keepOnly(WITHDRAWAL, record);
   changed();
   let told = null;

@@ -42,7 +42,7 @@ export async function consent({ text, pay }) {
 /** What is typed is kept in the browser as a draft, so that a reload does not clear it. */
 export async function questions({ questions: asked }) {
   camera.turnOff();
-  const draft = (await storage.get(DRAFT)) ?? {};
+  const draft = (await storage.get(DRAFT))?.replies ?? {};
   const box = (name) => element("textarea", { name, rows: 2, maxlength: MAX_REPLY_CHARACTERS }, draft[name] ?? "");
   const fields = Object.entries(asked).map(([name, question]) => element("label.question", question, box(name)));
   const hint = element("p.muted", "You may leave any of these blank.");
@@ -50,7 +50,7 @@ export async function questions({ questions: asked }) {
   const screen = sheet("Nearly done", hint, fields, actions(next));
   const boxes = [...screen.querySelectorAll("textarea")];
   const replies = () => Object.fromEntries(boxes.map(({ name, value }) => [name, value.trim()]));
-  screen.oninput = () => storage.put(DRAFT, replies());
+  screen.oninput = () => storage.put(DRAFT, { replies: replies() });
   await choose([{ node: next }]);
   return { replies: replies() };
 }
@@ -85,6 +85,11 @@ export function notCounted({ message }) {
 export function withdrawing() {
   const text = element("p.working", "This page will say when your data are gone.");
   sheet("Nothing is erased yet", statusLine(), text);
+}
+
+export function withdrawingElsewhere() {
+  const text = "You have asked in another window for your data to be erased. That window says when it is done.";
+  sheet("This session has ended", element("p", text));
 }
 
 export function notWithdrawn({ message }) {

@@ -1,9 +1,15 @@
-/** The browser's own store, which outlasts the page. It holds this run's records under its key. */
+/**
+ * The browser's own store, which outlasts the page. A record lies under its run's key, and names
+ * its `owner`, because a withdrawal through one link holds for the participant's other link too.
+ */
 
+import { stage } from "./dom.js";
 import { runKey } from "./server.js";
 
 const STORE = "clips"; // it holds the answers too; browsers in use know it by this name
-const ofThisRun = IDBKeyRange.bound([runKey], [runKey, []]);
+
+/** The same in both of a participant's links, and empty if the server does not know the link. */
+export const { owner } = stage.dataset;
 
 const database = new Promise((resolve, reject) => {
   const opening = indexedDB.open("whichside", 1);
@@ -23,15 +29,35 @@ async function change(act) {
   }).catch(() => false);
 }
 
-export const put = (name, record) => change((store) => store.put(record, [runKey, ...name]));
-export const remove = (name) => change((store) => store.delete([runKey, ...name]));
-export const clear = () => change((store) => store.delete(ofThisRun));
+/** Call `visit` with a cursor at each of the participant's records, from either of their links. */
+function eachOfOwner(store, visit) {
+  store.openCursor().onsuccess = ({ target: { result: cursor } }) => {
+    if (!cursor) return;
+    if (cursor.key[0] === runKey || (owner && cursor.value.owner === owner)) visit(cursor);
+    cursor.continue();
+  };
+}
 
+const write = (store, name, record) => store.put({ owner, ...record }, [runKey, ...name]);
+const isNamed = (cursor, name) => String(cursor.key.slice(1)) === String(name);
+
+export const put = (name, record) => change((store) => write(store, name, record));
+export const remove = (name) => change((store) => store.delete([runKey, ...name]));
+export const clear = () => change((store) => eachOfOwner(store, (cursor) => cursor.delete()));
+
+/** Store a record, and delete all of the participant's that have another name. */
 export function keepOnly(name, record) {
   return change((store) => {
-    store.delete(ofThisRun);
-    store.put(record, [runKey, ...name]);
+    write(store, name, record);
+    eachOfOwner(store, (cursor) => isNamed(cursor, name) || cursor.delete());
   });
+}
+
+/** The record of this name that either of the participant's links has stored. */
+export async function getOfOwner(name) {
+  let found;
+  await change((store) => eachOfOwner(store, (cursor) => isNamed(cursor, name) && (found = cursor.value)));
+  return found;
 }
 
 export async function get(name) {

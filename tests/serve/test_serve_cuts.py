@@ -1,0 +1,9 @@
+"""The network is cut at every kind of step: nothing is lost, doubled or falsely promised."""
+
+import pytest
+from outages import KINDS, check_every_kind_of_step
+
+
+@pytest.mark.parametrize("experiment", KINDS)
+def test_a_cut_at_every_kind_of_step(page, start_command, study, experiment):
+    check_every_kind_of_step(page, start_command, study, experiment, "cut")
