@@ -22,6 +22,20 @@ CHROMIUM_FLAGS = [
     "--disable-sync",
     "--disable-quic",
 ]
+# These spare a third of what a page costs. The list replaces Playwright's, so it repeats from that
+# what keeps the browser steady and off the network.
+_UNWANTED_FEATURES = [
+    *("InitialWebUI", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    *("WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup", "WebUIReloadButton"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("AimEnabled", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+]
+_THRIFTY_FLAGS = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+]
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +50,7 @@ def launch_browser(chromium):
         def launch(*flags):
             if flags not in browsers:
                 browsers[flags] = playwright.chromium.launch(
-                    executable_path=chromium, args=[*CHROMIUM_FLAGS, *flags]
+                    executable_path=chromium, args=[*CHROMIUM_FLAGS, *_THRIFTY_FLAGS, *flags]
                 )
             return browsers[flags]
 

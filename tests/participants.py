@@ -249,6 +249,12 @@ def play_to(page, wanted):
     return screen[0]
 
 
+def open_new_link(page, access, experiment):
+    page.goto(access.link())
+    page.locator(f"#{experiment}").get_by_role("button", name="Make link").click()
+    page.locator(".made a").click()
+
+
 def lose_reply(route):
     """For ``page.route``: the request reaches the server, and its reply never comes back."""
     route.fetch()

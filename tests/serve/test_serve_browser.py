@@ -20,6 +20,8 @@ from participants import (
 )
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.usefixtures("without_coding")
+
 UPRIGHT = {"width": 768, "height": 1024}
 
 
@@ -203,17 +205,17 @@ _CUT_OFF = """() => [...document.querySelectorAll("#stage :is(h1, li, td, th, bu
   .map((node) => node.textContent)"""
 
 
-@pytest.mark.parametrize("size", [(1093, 500), (1024, 768), (768, 700)])
-def test_the_rules_and_the_score_are_wholly_in_view(page, lab, study, size):
+def test_the_rules_and_the_score_are_wholly_in_view(page, lab, study):
     write_brief_match(study)
-    page.set_viewport_size({"width": size[0], "height": size[1]})
     link = make_link(lab, "cards")
     player = Player(link)
     for kind in ("rules", "match", "predict", "score"):
         player.play_to(kind)
         page.goto(link)
         assert screen_of(page)[1] == kind
-        assert page.evaluate(_CUT_OFF) == []
+        for width, height in [(1093, 500), (1024, 768), (768, 700)]:
+            page.set_viewport_size({"width": width, "height": height})
+            assert page.evaluate(_CUT_OFF) == [], (kind, width, height)
 
 
 def test_the_space_bar_scrolls_through_rules_that_do_not_fit(page, lab, study):
