@@ -159,6 +159,17 @@ def test_peyecoder_exports_say_whose_left(read, tmp_path):
     assert answers(read(as_peyecoder_wide(tmp_path, "Response", "L"))) == ANSWERS
 
 
+def test_a_frames_heading_is_read_however_spaced_unless_it_lost_its_sign(read, tmp_path):
+    path = as_peyecoder_wide(tmp_path, "Trial Order")
+    clean = path.read_text(encoding="utf-8")
+    expected = read(path).codes
+    path.write_text(clean.replace(",F", ",F "), encoding="utf-8")
+    assert read(path).codes == expected
+    path.write_text(clean.replace(",F0,", ",F.33,F0,").replace(",F-", ",F."), encoding="utf-8")
+    with pytest.raises(InputError, match="minus signs"):
+        read(path)
+
+
 def test_peyecoders_own_two_exports_of_one_trial_agree(read, shared):
     long, wide = (
         answers(read(shared / f"formats/samples/peyecoder_{layout}.csv"))[0]

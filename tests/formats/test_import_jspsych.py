@@ -114,6 +114,13 @@ def test_a_labs_own_files_are_not_replaced(imported, whichside, tmp_path):
         assert imported(data, "--overwrite") == [row]
 
 
+def test_the_folder_of_videos_holds_nothing_else(imported, tmp_path):
+    for video in (WEBM, WEBM + b"the rest"):
+        imported(write_json(tmp_path / "a.json", [filmed(1, video)]))
+    names = {path.name for path in (tmp_path / "out/videos").iterdir()}
+    assert names == {row["clip"] for row in read_csv(tmp_path / "out/trials.csv")}
+
+
 def test_data_without_video_is_refused(whichside, shared, tmp_path):
     files = [shared / "formats/samples" / name for name in ("jspsych.json", "jspsych_v8.csv")]
     run = whichside("import", *files, "--out", tmp_path)

@@ -24,6 +24,7 @@ from whichside.tables.values import place, to_levels, to_numbers
 LONG = ("Sub Num", "Trial Number", "Time Centered", "Response")
 WIDE = ("Sub Num", "Tr Num", "Target Side")
 COLUMNS = (*LONG, *WIDE, "Inversion", "Condition")
+FRAME_HEADING = re.compile(r"[Ff][\s_.]*([-−]?\d+(?:\.\d+)?)")
 # Coders key the picture's left. An export either turns the trial order to match, or turns them.
 INVERSIONS = {"Trial Order": "picture", "Response": "screen"}
 TARGETS = {"L": ("left", "right"), "R": ("right", "left")}  # the target's side, and the other
@@ -52,21 +53,24 @@ def read_long(table: pd.DataFrame, into: Collector) -> None:
 
 def read_wide(table: pd.DataFrame, into: Collector) -> None:
     """One row a trial and one column a frame, which says whether gaze was on the target."""
-    frame_columns = [name for name in table.columns if re.fullmatch(r"[Ff]-?\d+", name)]
+    headings = filter(None, map(FRAME_HEADING.fullmatch, table.columns))
+    times_ms = {found[0]: float(found[1].replace("−", "-")) for found in headings}
+    if not times_ms or any(later <= earlier for earlier, later in pairwise(times_ms.values())):
+        raise InputError(
+            f"{table.attrs['source']} needs a column for each frame, in order of time and headed "
+            "as Peyecoder heads them: F-33, F0, F33. Have its headings lost their minus signs?"
+        )
     for (number, row), viewpoint in zip(table.iterrows(), _viewpoints(table), strict=True):
         at = Source(place(table, number), viewpoint=viewpoint)
         if not (sides := TARGETS.get(row["Target Side"][:1].upper())):
             into.omit("a wide export gives no side for a trial without a target", at.place)
             continue
         meanings = ELSEWHERE | {"1": sides[0], "0": sides[1]}
-        cells = {
-            name: whole_number(cell) for name, cell in row[frame_columns].to_dict().items() if cell
-        }
+        cells = {ms: whole_number(row[name]) for name, ms in times_ms.items() if row[name]}
         if unknown := set(cells.values()) - meanings.keys():
             into.refuse(f"{at.place}: {min(unknown)[:60]!r} is not one of 1, 0, 0.5, . and -")
             continue
-        frames = [(float(str(name)[1:]), meanings[cell]) for name, cell in cells.items()]
-        _add_exported(row, frames, at, into)
+        _add_exported(row, [(ms, meanings[cell]) for ms, cell in cells.items()], at, into)
 
 
 def read_vcx(path: Path, into: Collector) -> None:
@@ -89,8 +93,9 @@ def read_vcx(path: Path, into: Collector) -> None:
     at = Source(path.name, str(subject.get("Coder", "")).strip(), viewpoint="picture")
     participant = str(subject.get("Number", "")).strip()
     rows = into.recording([path.stem], participant)
+    is_filmed = rows and rows[0].clip != _own_clip(rows[0].participant, rows[0].trial)
     # iCoder's timecodes are burnt into the picture, and need not start with the recording.
-    if rows and not any("Timecode" in event for event in events) and not _is_own(rows[0]):
+    if is_filmed and not any("Timecode" in event for event in events):
         into.add_recording(rows, [span for spans in trials.values() for span in spans], at)
         return
     for number, spans in trials.items():
@@ -169,12 +174,8 @@ def _add_exported(
         target = {"L": "R", "R": "L"}.get(target, "")
     number = row["Trial Number" if "Trial Number" in row else "Tr Num"]
     spans = [Span(time_ms, time_ms + step_ms, label) for time_ms, label in frames]
-    _add_trial(
-        _Trial(whole_number(row["Sub Num"]), number, row.get("Condition", ""), target),
-        spans,
-        at,
-        into,
-    )
+    trial = _Trial(whole_number(row["Sub Num"]), number, row.get("Condition", ""), target)
+    _add_trial(trial, spans, at, into)
 
 
 def _add_trial(trial: _Trial, spans: list[Span], at: Source, into: Collector) -> None:
@@ -198,11 +199,6 @@ def _add_trial(trial: _Trial, spans: list[Span], at: Source, into: Collector) ->
 
 def _own_clip(participant: str, number: str) -> str:
     return f"{OWN_FOLDER}{participant}/{trial_key(number)}"
-
-
-def _is_own(row: TrialWindow) -> bool:
-    """Whether the trial was made from Peyecoder's files, and so lies on no recording."""
-    return row.clip == _own_clip(row.participant, row.trial)
 
 
 def _find_trial(rows: Sequence[TrialWindow], trial: _Trial) -> TrialWindow | None:

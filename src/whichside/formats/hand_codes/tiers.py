@@ -10,6 +10,7 @@ from whichside.formats.hand_codes.labels import Conventions
 from whichside.formats.hand_codes.spans import Span
 from whichside.sides import IMAGE_SIDES, SCREEN_SIDES
 from whichside.tables.spellings import name_key
+from whichside.wording import shortlist
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def read_tiers(path: Path, media: Sequence[str], tiers: Sequence[Tier], into: Co
         into.omit("no clip of the study is linked to the file or has its name", path.name)
         return
     if not (chosen := _tiers_of_looks(path, tiers, into.conventions)):
-        place = f"{path.name} ({_names(tiers)})"
+        place = f"{path.name} ({shortlist([repr(tier.name) for tier in tiers], 40)})"
         into.omit("no tier holds looks (give --tier or --label if one does)", place)
     for tier in chosen:
         at = Source(f"{path.name}, {tier.name}", tier.coder)
@@ -49,11 +50,8 @@ def _tiers_of_looks(path: Path, tiers: Sequence[Tier], conventions: Conventions)
     coders = {tier.coder for tier in found} - {""}
     if len(found) <= 1 or len(coders) == len(found):
         return found
-    raise InputError(f"{path.name}: say with --tier which holds the looks: {_names(found)}.")
-
-
-def _names(tiers: Sequence[Tier]) -> str:
-    return ", ".join(repr(tier.name) for tier in tiers[:40])
+    names = ", ".join(repr(tier.name) for tier in found[:40])
+    raise InputError(f"{path.name}: say with --tier which holds the looks: {names}.")
 
 
 def _holds_looks(tier: Tier, conventions: Conventions) -> bool:

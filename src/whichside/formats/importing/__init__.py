@@ -11,19 +11,16 @@ from tempfile import TemporaryDirectory
 from whichside import files
 from whichside.errors import InputError
 from whichside.formats.importing.download import Download, source_members
-from whichside.formats.importing.ledger import TRIALS_FILE, Ledger
+from whichside.formats.importing.ledger import SKIPPED_FILE, TRIALS_FILE, VIDEOS_FOLDER, Ledger
 from whichside.formats.importing.lookit import lookit_sessions
 from whichside.formats.importing.lookit_names import parse_name
 from whichside.formats.importing.sessions import Session, Skipped, safe_name
-from whichside.formats.importing.trial_rows import ImportOptions, Row, RowMaker
+from whichside.formats.importing.trial_rows import Row, RowMaker
 from whichside.formats.members import Member, folder_members
 from whichside.tables.mapping import as_typed
 from whichside.tables.writing import columns_of, write_table
 
 __all__ = ["Imported", "import_recordings"]
-
-VIDEOS_FOLDER = "videos"
-SKIPPED_FILE = "skipped.csv"
 
 
 @dataclass
@@ -57,18 +54,15 @@ def import_recordings(
     changes until all of their data have been understood. What earlier imports left there stays.
     """
     paths = [Path(sources)] if isinstance(sources, Path | str) else list(map(Path, sources))
-    options = ImportOptions(as_typed(columns), Path(design) if design else None, event, delay_ms)
     out = Path(out)
     result = Imported(out / VIDEOS_FOLDER, out / TRIALS_FILE)
-    maker, ledger = RowMaker(options), Ledger(out)
-    _claim_earlier_import(ledger, result)
+    maker, ledger = RowMaker(as_typed(columns), design, delay_ms), Ledger(out)
     files.check_free([out / SKIPPED_FILE], overwrite=overwrite)
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix=".import-", dir=out)))
-        download = Download(source_members(paths, out, stack), scratch)
-        download.responses.withdraw(ledger.withdrawn)
-        sessions = _sessions(download, result, options.event)
+        download = Download(source_members(paths, out, stack), scratch, ledger.withdrawn)
+        sessions = _sessions(download, result, event)
         rows, videos = _make_rows(sessions, maker, result)
         ours = [*ledger.imported, *(row for row in ledger.trials if row["session"])]
         result.retracted = {
@@ -81,23 +75,17 @@ def import_recordings(
         ledger.update(rows, {session.id for session in sessions}, result.refusals)
         wanted = {row["clip"] for row in ledger.trials}
         copies = {result.videos / clip: video for clip, video in videos.items() if clip in wanted}
-        result.copied = _copy(copies, result.videos, progress, overwrite)
-        _remove_copies(ours, wanted, download, result)
+        result.copied = _copy(copies, ledger, progress, overwrite)
+        unwanted = _unwanted(ours, wanted, download, result)
+    for path in (removable := ledger.copies_among(unwanted)):
+        path.unlink()
+    result.undeleted = [path.name for path in unwanted if path not in removable]
     ledger.write()
     write_table(
         out / SKIPPED_FILE, columns_of(Skipped._fields, result.skipped), overwrite=overwrite
     )
     result.trials = ledger.trials
     return result
-
-
-def _claim_earlier_import(ledger: Ledger, result: Imported) -> None:
-    """Release 0.1.0 left no receipts, but its ledger says what it wrote."""
-    if ledger.imported and not (ledger.folder / files.RECEIPTS).exists():
-        clips = {row["clip"] for row in ledger.imported}
-        copies = [copy.path for copy in folder_members(result.videos) if copy.name in clips]
-        for path in filter(None, [ledger.folder / SKIPPED_FILE, *copies]):
-            files.adopt(path)
 
 
 def _sessions(download: Download, result: Imported, event: str | None) -> list[Session]:
@@ -136,39 +124,41 @@ def _make_rows(
 
 def _copy(
     videos: dict[Path, Member],
-    folder: Path,
+    ledger: Ledger,
     progress: Callable[[int, int], None] | None,
     overwrite: bool,
 ) -> int:
     new = {
         path: v for path, v in videos.items() if not path.exists() or path.stat().st_size < v.size
     }
-    files.check_free(new, overwrite=overwrite)
-    folder.mkdir(exist_ok=True)
+    files.check_free(sorted(new.keys() - ledger.copies_among(new)), overwrite=overwrite)
+    (folder := ledger.folder / VIDEOS_FOLDER).mkdir(exist_ok=True)
     needed, free = sum(video.size for video in new.values()), shutil.disk_usage(folder).free
     if needed > free:
         raise InputError(
             f"The videos need {needed / 1e6:,.0f} MB, and {folder} has {free / 1e6:,.0f} MB free."
         )
     for done, (path, video) in enumerate(new.items(), start=1):
-        with files.replacing(path, overwrite=overwrite) as scratch:
+        with files.replacing(path, overwrite=True) as scratch:
             video.copy_to(scratch)
+        ledger.claim(path)
+        files.forget(path)
         if progress:
             progress(done, len(new))
     return len(new)
 
 
-def _remove_copies(ours: list[Row], wanted: set[str], download: Download, result: Imported) -> None:
-    """Delete copies that may not be kept, and unused ones that the sources still hold."""
+def _unwanted(ours: list[Row], used: set[str], download: Download, result: Imported) -> list[Path]:
+    """Return videos that may not be kept, and unused ones that the sources still hold."""
     in_sources = {safe_name(video.stem) + video.suffix for video in download.videos}
     in_sources |= {take.clip for run in download.runs.values() for take in run.takes if take.video}
-    gone = {row["clip"] for row in ours if row["clip"] in in_sources} - wanted
+    gone = {row["clip"] for row in ours if row["clip"] in in_sources} - used
     gone |= {row["clip"] for row in ours if row["session"] in result.refusals}
-    for copy in folder_members(result.videos):
-        name = parse_name(copy.stem)
-        is_due = copy.name in gone or (name and name.response in result.refusals)
-        if is_due and not files.remove(result.videos / copy.name):
-            result.undeleted.append(copy.name)
+    return [
+        result.videos / copy.name
+        for copy in folder_members(result.videos)
+        if copy.name in gone or ((n := parse_name(copy.stem)) and n.response in result.refusals)
+    ]
 
 
 def _nothing_found(skipped: Sequence[Skipped]) -> InputError:

@@ -8,12 +8,7 @@ from typing import Any
 
 from whichside.errors import InputError
 from whichside.formats.importing import jspsych
-from whichside.formats.importing.lookit_data import (
-    FRAME_DATA,
-    OVERVIEW,
-    OVERVIEW_EXTRAS,
-    Responses,
-)
+from whichside.formats.importing.lookit_data import FRAME_DATA, OVERVIEW, OVERVIEW_EXTRAS, Responses
 from whichside.formats.importing.lookit_names import parse_name
 from whichside.formats.importing.sessions import Session, Skipped, flatten, records
 from whichside.formats.members import Member, folder_members, zip_members
@@ -58,9 +53,9 @@ def _without_copies(members: list[Member]) -> list[Member]:
 class Download:
     """What the files hold. Videos embedded in jsPsych data are unpacked into `scratch`."""
 
-    def __init__(self, members: Iterable[Member], scratch: Path) -> None:
+    def __init__(self, members: Iterable[Member], scratch: Path, withdrawn: set[str]) -> None:
         self.videos: list[Member] = []
-        self.responses = Responses()
+        self.responses = Responses(withdrawn)
         self.runs: dict[str, Session] = {}
         self.skipped: list[Skipped] = []
         self._scratch = scratch

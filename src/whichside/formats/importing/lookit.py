@@ -94,6 +94,7 @@ class _Joiner:
         event: str | None,
     ) -> None:
         self.response, self.videos, self.imported, self.event = response, videos, imported, event
+        self.onset_kinds = (event,) if event else ONSET_EVENTS
         self.unit_ms = stream_unit_ms(response.frames.values())
         self.elapsed_ms: dict[int | None, float | None] = {
             FrameId.parse(frame_id).position: time_from(frame.fields.get("time_elapsed"))
@@ -135,13 +136,10 @@ class _Joiner:
                 yield self._jspsych_take(take, recording)
         elif any(kind(event) == "startCalibration" for event in events):
             yield from self._calibration(take, events, recording.clock)
-        elif onset := next((e for k in self._onset_kinds() for e in events if kind(e) == k), None):
+        elif onset := next((e for k in self.onset_kinds for e in events if kind(e) == k), None):
             yield self._timed(take, onset, events, recording.clock)
         elif recording.clock == OWN:
             yield replace(take, fault=f"it has no event {self.event}" if self.event else "")
-
-    def _onset_kinds(self) -> Sequence[str]:
-        return (self.event,) if self.event else ONSET_EVENTS
 
     def _recording(self, frame_id: str, frame: Frame) -> _Recording | None:
         if name := frame.fields.get("chs_recording.filename"):

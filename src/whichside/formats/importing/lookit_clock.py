@@ -1,7 +1,7 @@
 """Place Lookit's logged events in their recordings."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
@@ -40,15 +40,14 @@ def wall_ms(event: Event) -> float | None:
 
 def stream_unit_ms(frames: Collection[Frame]) -> float | None:
     """Find the unit of a session's stream times by comparing them with its timestamps."""
-    votes = _votes(frames, _readings) or _votes(frames, _all_readings)
+    votes = _votes(frames, idle=False) or _votes(frames, idle=True)
     return next((unit_ms for unit_ms, n in votes.items() if 2 * n > votes.total()), None)
 
 
-def _votes(
-    frames: Collection[Frame], read: Callable[[Iterable[Event], str], Iterator[Reading]]
-) -> Counter[float]:
-    series = [list(read(frame.events, OWN)) for frame in frames]
-    series.append([reading for frame in frames for reading in read(frame.events, SESSION)])
+def _votes(frames: Collection[Frame], *, idle: bool) -> Counter[float]:
+    series = [list(_readings(frame.events, OWN, idle=idle)) for frame in frames]
+    events = (event for frame in frames for event in frame.events)
+    series.append(list(_readings(events, SESSION, idle=idle)))
     return Counter(
         unit_ms
         for readings in series
@@ -77,16 +76,9 @@ def stream_ms(
     return anchor.stream * (unit_ms or 0) + wall - anchor.wall_ms
 
 
-def _readings(events: Iterable[Event], clock: str) -> Iterator[Reading]:
-    """Yield the readings of a running recorder. One that has not started yet also reads 0."""
+def _readings(events: Iterable[Event], clock: str, *, idle: bool = False) -> Iterator[Reading]:
+    """Yield a running recorder's readings and, if `idle`, the 0 that it reads before it starts."""
     for event in events:
         stream, wall = time_from(event.get(clock)), wall_ms(event)
-        if wall is not None and (stream or kind(event) == STARTS[clock]):
+        if wall is not None and (stream or kind(event) == STARTS[clock] or (idle and stream == 0)):
             yield Reading(wall, stream or 0.0)
-
-
-def _all_readings(events: Iterable[Event], clock: str) -> Iterator[Reading]:
-    for event in events:
-        stream, wall = time_from(event.get(clock)), wall_ms(event)
-        if wall is not None and stream is not None:
-            yield Reading(wall, stream)

@@ -1,7 +1,7 @@
 """Lookit's response data, from its JSON or from its overview and frame-data tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,8 +38,9 @@ class Response:
 class Responses(defaultdict[str, Response]):
     """Responses by their uuid. Of several downloads, a refusal in any one stands."""
 
-    def __init__(self) -> None:
+    def __init__(self, withdrawn: Collection[str]) -> None:
         super().__init__(Response)
+        self._withdrawn = withdrawn  # as earlier downloads said
 
     def add_json(self, data: Mapping[str, Any], source: str) -> None:
         described = dict(flatten({key: data[key] for key in data if key != "exp_data"}))
@@ -69,10 +70,6 @@ class Responses(defaultdict[str, Response]):
             in_order = sorted(groups, key=lambda number: (len(number), number))
             self[uuid].frames.setdefault(name, Frame(fields, [groups[n] for n in in_order]))
 
-    def withdraw(self, uuids: Iterable[str]) -> None:
-        for uuid in self.keys() & uuids:
-            self[uuid].refusal = WITHDRAWN
-
     def _describe(self, fields: dict[str, str], source: str) -> Response:
         withdrawn, preview = (
             FLAGS.get(fields.get(f"response.{name}", "").casefold())
@@ -89,7 +86,7 @@ class Responses(defaultdict[str, Response]):
             )
         response = self[fields["response.uuid"]]
         response.fields |= fields
-        if withdrawn:
+        if withdrawn or fields["response.uuid"] in self._withdrawn:
             response.refusal = WITHDRAWN
         elif preview:
             response.refusal = response.refusal or "preview"

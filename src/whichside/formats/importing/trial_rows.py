@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,7 +11,8 @@ from whichside.formats.importing.lookit_clock import time_from
 from whichside.formats.importing.sessions import Session, Take, records, safe_name
 from whichside.gaze.codes import MAX_WINDOW_MS, Settings, Window
 from whichside.tables.cells import read_cells
-from whichside.tables.spellings import NUMBER_REMEDY, is_missing, name_key, read_numbers
+from whichside.tables.fields import Fields
+from whichside.tables.spellings import name_key
 
 type Row = dict[str, str]
 
@@ -28,31 +28,15 @@ MAX_UNSEEN_MS = 200.0  # as much of a window as the coder allows to be cut off i
 NO_VIDEO = "the video is not in the download"
 
 
-@dataclass(frozen=True)
-class ImportOptions:
-    columns: Sequence[str] = ()
-    """Each as FIELD=NAME: a logged field, and the column of the trials table that it fills."""
-    design: Path | None = None
-    """A table that says, by `frame`, which frames are trials and what they were."""
-    event: str | None = None
-    """The Lookit event at which a trial starts."""
-    delay_ms: float = 0.0
-    """From a trial's logged start to its window's."""
-
-
-@dataclass
 class RowMaker:
-    options: ImportOptions
-    idle_frames: dict[str, None] = field(default_factory=dict)
-    """The design's frames that no trial has fitted so far, in order."""
-    _fields: dict[str, str] = field(default_factory=dict)  # by column
-    _design: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
-    _seen: set[str] = field(default_factory=set)
-
-    def __post_init__(self) -> None:
-        if not abs(self.options.delay_ms) <= 10 * MAX_WINDOW_MS:
-            raise InputError(f"--delay-ms is {self.options.delay_ms:g}; give ten minutes at most.")
-        for pair in self.options.columns:
+    def __init__(self, columns: Sequence[str], design: Path | str | None, delay_ms: float) -> None:
+        """The arguments are --column, --design and --delay-ms."""
+        if not abs(delay_ms) <= 10 * MAX_WINDOW_MS:
+            raise InputError(f"--delay-ms is {delay_ms:g}; give ten minutes at most.")
+        self._delay_ms = delay_ms
+        self._seen: set[str] = set()
+        self._fields: dict[str, str] = {}  # by column
+        for pair in columns:
             logged, equals, name = (part.strip() for part in pair.rpartition("="))
             logged = logged if equals else name
             name = _COLUMN_BY_KEY.get(name_key(name), name)
@@ -62,10 +46,11 @@ class RowMaker:
                     f"{', '.join(RESERVED)}."
                 )
             self._fields[name] = logged.replace("__", ".")
-        if self.options.design:
-            for row in _read_design(self.options.design):
-                self.idle_frames[row["frame"]] = None
-                self._design[row.pop("participant", "")].append(row)
+        planned = _read_design(Path(design)) if design else []
+        self.idle_frames = dict.fromkeys(row["frame"] for row in planned)  # no trial fits them yet
+        self._design: dict[str, list[Row]] = defaultdict(list)
+        for row in planned:
+            self._design[row.pop("participant", "")].append(row)
 
     def rows(self, session: Session) -> Iterator[tuple[Take, Row | None]]:
         """Yield each take with its row, or with None if the design leaves it out."""
@@ -76,7 +61,7 @@ class RowMaker:
             if take.known_side:
                 row |= {"task": take.name, "known_side": take.known_side, "analyse": "false"}
                 row |= dict.fromkeys(("trial", "target_side", "start_ms", "end_ms"), "")
-            elif self.options.design:
+            elif self._design:
                 if (planned := self._planned(take, row)) is None:
                     yield take, None
                     continue
@@ -117,7 +102,7 @@ class RowMaker:
 
     def _placed(self, take: Take, row: Row) -> Row:
         """Give the row its clip and window. A trial that cannot be coded stays, without a file."""
-        delay_ms = 0 if take.known_side else self.options.delay_ms
+        delay_ms = 0 if take.known_side else self._delay_ms
         window = _window(take, _offset_ms(row, "start_ms"), _offset_ms(row, "end_ms"), delay_ms)
         fault = take.fault or ("" if take.video else NO_VIDEO) or _window_fault(take, window)
         if fault:
@@ -171,20 +156,13 @@ def _text(time_ms: float | None) -> str:
 
 def _read_design(path: Path) -> list[Row]:
     table = read_cells(path, ("frame",), (*COLUMNS, "mirrored"))
-    blank = [table.place(at) for at, frame in enumerate(table.columns["frame"]) if not frame]
-    if blank or not table.rows:
-        raise InputError.listing(f"{table.source} needs rows that each name a frame.", blank)
+    fields = Fields(table, [], [])
+    fields.names("frame")
     for name in sorted({"start_ms", "end_ms"} & table.columns.keys()):
-        numbers = read_numbers(cells := table.columns[name], name)
-        unread = [
-            at for at, cell in enumerate(cells) if cell not in numbers and not is_missing(cell)
-        ]
-        if unread:
-            raise InputError.listing(
-                f"Column {name!r} has values that cannot be read; {NUMBER_REMEDY}.",
-                [f"{table.place(at)}: {name} is {cells[at][:60]!r}" for at in unread],
-            )
-        table.columns[name] = [_text(numbers.get(cell)) for cell in cells]
+        table.columns[name] = list(map(_text, fields.numbers(name)))
+    if fields.problems or not table.rows:
+        needs = "rows that each name a frame, with any times in ms"
+        raise InputError.listing(f"{table.source} needs {needs}.", fields.problems)
     return [{name: cell for name, cell in row.items() if cell} for row in records(table)]
 
 
