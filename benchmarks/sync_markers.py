@@ -16,6 +16,7 @@ from whichside.sync.evidence import Search
 from whichside.sync.finding import find_marks
 
 FRAME_MS = 1000 / 30
+FIRST_SEED = 1000  # the thresholds were chosen on lower seeds
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks
@@ -62,7 +63,7 @@ def accuracy(folder):
         *(("beep", 0.1, 30), ("beep", 0.05, 30), ("100 ms beep", 0.1, 20)),
         *(("two beeps, drift", 0.1, 10), ("given sound", 0.025, 20), ("flash", 0, 20)),
     ):
-        errors_ms = [session(kind, level, seed, folder) for seed in range(n)]
+        errors_ms = [session(kind, level, FIRST_SEED + at, folder) for at in range(n)]
         found = [error for error in errors_ms if error is not None]
         right = sum(error <= FRAME_MS for error in found)
         over = f"{20 * np.log10(level / 0.05):+.0f}" if level else ""
@@ -74,7 +75,7 @@ def accuracy(folder):
 def nothing(folder):
     claims = {"beep or flash": 0, "given sound": 0}
     search = given(chime(), folder)
-    for seed in range(100):
+    for seed in range(FIRST_SEED, FIRST_SEED + 100):
         rng, path = np.random.default_rng([seed, 2]), folder / f"none.{('mp4', 'mkv')[seed % 2]}"
         write_recording(path, room(rng, 60), lit(rng, 60, [], fps=15), fps=15)
         claims["beep or flash"] += bool(find_marks(path, Search()).marks)

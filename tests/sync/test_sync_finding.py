@@ -36,6 +36,15 @@ def test_beeps_of_any_kind_are_timed(tmp_path, name, sound):
     assert found == pytest.approx([1234, 9876], abs=10)
 
 
+@pytest.mark.parametrize("pitch_hz", [440, 1000])
+def test_a_short_beep_is_found_under_a_louder_voice(tmp_path, pitch_hz):
+    time_s = np.arange(48_000) / 16_000
+    sound = sum(0.04 * np.sin(2 * np.pi * 176 * n * time_s) for n in range(1, 20))
+    sound[16_000:17_600] += 0.06 * beep(pitch_hz, 100)
+    found = find_marks(write_recording(tmp_path / "a.mkv", sound, STILL), Search("beep"))
+    assert [mark.time_ms for mark in found.marks] == pytest.approx([1000], abs=10)
+
+
 def test_a_beep_is_on_the_players_clock_where_the_picture_starts_late(tmp_path):
     found = heard(tmp_path / "a.mkv", [(3000, beep())], picture_from_ms=500)
     with Video(tmp_path / "a.mkv") as video:

@@ -1,7 +1,8 @@
 """Find beeps of unknown pitch and length among speech and noise.
 
 A spectrogram proposes narrow peaks that start suddenly. One is a beep if its pitch wanders less
-than a voice's can, and if it is not one of a row of harmonics.
+than a voice's can, and if it is not one of a row of harmonics. Under speech it may wander more,
+if it is switched on and off at once and nothing else starts with it.
 """
 
 import math
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, Block, Samples
+from whichside.sync.company import escort, harmonic_company
 
 PITCH_HZ = (240.0, 7000.0)
 BEFORE, AFTER = RATE_HZ // 2, 3 * RATE_HZ  # the samples needed around an onset
@@ -31,7 +33,8 @@ MIN_LENGTH_MS = 44.0
 SYLLABLE_MS = 88.0  # for less than this, one harmonic of a voice can be as steady as a beep
 MIN_WEIGHT_MS = 45.0  # a tone's length times its share of the power
 LOW_HZ = 400.0  # below it, a voice's fundamental can outweigh all its other harmonics
-VOICE_HZ = (70.0, 650.0)  # from a man's to an infant's
+MIN_EDGE = 0.65  # of a switched tone's amplitude, gained or lost within 10 ms
+MAX_ESCORT = 0.012
 
 type Band = NDArray[np.complex128]
 
@@ -58,6 +61,7 @@ class Shape(NamedTuple):
 
 
 MASKED = Shape(0.6, 1e-3, 0.5, 1 / 4)
+SWITCHED = Shape(0.93, 7e-4, 0.7, 1 / 14)
 LIMITS = (  # the least pitch and length, and the shape that no voice then takes
     (0.0, 0.0, Shape(0.97, 4e-4, 0.7, 1 / 14)),
     (LOW_HZ, 0.0, Shape(0.8, 4e-4, 0.7, 1 / 14)),
@@ -171,12 +175,16 @@ def _beep(samples: Samples, rough_hz: float, n_frames: int) -> Beep | None:
         return None
     if not (shape := _shape(band, on, off, pitch_hz)).meets(MASKED):
         return None
-    share, harmonics = _company(samples[on * STEP : off * STEP], samples[: on * STEP], pitch_hz)
+    during, before = samples[on * STEP : off * STEP], samples[: on * STEP]
+    share, harmonics = harmonic_company(during, before, pitch_hz)
     is_alone = share >= 0.8
     stands_out = is_alone or (length_ms >= SYLLABLE_MS and share * length_ms >= MIN_WEIGHT_MS)
     most_harmonics = 0.1 if pitch_hz < LOW_HZ else 0.5 if is_alone else 0.3
     is_even = any(pitch_hz >= hz and length_ms >= ms and shape.meets(s) for hz, ms, s in LIMITS)
     is_clear = is_even and stands_out and harmonics < most_harmonics
+    if not is_clear and pitch_hz >= LOW_HZ and length_ms >= SYLLABLE_MS and harmonics <= 0.5:
+        is_switched = shape.meets(SWITCHED) and min(_edge(band, on), _edge(band, off)) >= MIN_EDGE
+        is_clear = is_switched and escort(during, before, pitch_hz) < MAX_ESCORT
     beep = Beep(on * STEP, pitch_hz, length_ms, abs(tone), is_clear)
     return beep if harmonics < 2 / 3 else None
 
@@ -194,31 +202,12 @@ def _shape(band: Band, on: int, off: int, pitch_hz: float) -> Shape:
     )
 
 
+def _edge(band: Band, at: int) -> float:
+    return float(abs(band[at + 1 : at + 5].sum() - band[at - 5 : at - 1].sum()) / 4)
+
+
 def _detuning_hz(band: Band) -> float:
     size = 8 * fft.next_fast_len(len(band))
     offsets_hz = fft.fftfreq(size, STEP / RATE_HZ)
     strengths = abs(fft.fft(band, size)) * (abs(offsets_hz) < RATE_HZ / FRAME)
     return float(offsets_hz[np.argmax(strengths)])
-
-
-def _company(during: Samples, before: Samples, pitch_hz: float) -> tuple[float, float]:
-    """Return the tone's share of the power, and that of its harmonic neighbours which began too.
-
-    The second is for the voice that fits best. A square wave's odd overtones do not count.
-    """
-    size = fft.next_fast_len(4 * len(during) + 4 * HOP)
-    now, earlier = _spectrum(during, size), _spectrum(before[-4 * HOP - 60 : -60], size)
-    pitch, width = pitch_hz * size / RATE_HZ, round(2.5 * size / len(during))
-    numbers = np.arange(math.ceil(pitch_hz / VOICE_HZ[1]), pitch_hz // VOICE_HZ[0] + 1)
-    steps = np.array([[-3], [-2], [-1], [1], [2], [3]])
-    counts = (numbers + steps > 0) & ((numbers > 1) | (steps % 2 == 1))
-    at = np.clip(np.rint(pitch + pitch / numbers * steps).astype(int), width, len(now) - width - 1)
-    is_peak = now[at] > 4 * np.maximum(now[at - width], now[at + width])
-    began = is_peak & (now[at] > 3 * earlier[at]) & (now[at] > now[round(pitch)] / 2000)
-    harmonics = (began & counts).sum(axis=0) / np.maximum(counts.sum(axis=0), 3)
-    share = now[round(pitch) - width : round(pitch) + width].sum() / now.sum()
-    return float(share), float(harmonics.max())
-
-
-def _spectrum(samples: Samples, size: int) -> NDArray[np.float64]:
-    return np.asarray(abs(fft.rfft(samples * np.hanning(len(samples)), size) / len(samples)) ** 2)
