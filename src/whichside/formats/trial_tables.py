@@ -62,11 +62,8 @@ def read_trials(
             "jsPsych's time_elapsed is when its row ENDED. It is right as a start only if the cue "
             "or marker comes as that row ends."
         )
-    trials = [
-        trial
-        for file in table_files([path])
-        for trial in trials_in(mappings.recode(_long_table(file, mappings)), notes)
-    ]
+    tables = (mappings.recode(_long_table(file, mappings)) for file in table_files([path]))
+    trials = [trial for table in tables for trial in trials_in(table, notes)]
     if not trials:
         raise InputError(f"There are no trials in {Path(path).name}.")
     return trials

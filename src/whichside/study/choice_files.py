@@ -1,7 +1,6 @@
 """Read a lab's choices: long or wide tables, PsychoPy or jsPsych files, or a folder of them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
@@ -18,35 +17,28 @@ from whichside.tables.sheets import table_files
 from whichside.tables.wide import unpivot
 
 _ANSWERS = ("choice", "on_target")
+_WITHDRAWN = "Choices of someone who has withdrawn were left out."
 _IF_SCORED = " (if 1 and 0 mean on and off target, give --column choice=on_target)"
-
-
-@dataclass
-class ReadChoices:
-    """`problems` are faults in single rows, kept so that the join can list them with its own."""
-
-    choices: list[Choice] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def read_choices(
     paths: Iterable[Path], mappings: Mappings, looks: Sequence[TrialLook], withdrawn: Withdrawn
-) -> ReadChoices:
+) -> "ReadChoices":
     """Read every file. The study's trials tell which headings and values name a task."""
-    reader = _Reader(mappings, looks, withdrawn)
+    read = ReadChoices(mappings, looks, withdrawn)
     files = table_files(paths)
     for path in files:
-        reader.add(path, alone=len(files) == 1)
-    if not (reader.result.choices or reader.result.problems or reader.skipped_withdrawn):
+        read.add(path, alone=len(files) == 1)
+    if not (read.choices or read.problems or _WITHDRAWN in read.notes):
         raise InputError(f"There are no choices in {', '.join(path.name for path in files[:5])}.")
-    return reader.result
+    return read
 
 
-class _Reader:
+class ReadChoices:
     def __init__(self, mappings: Mappings, looks: Sequence[TrialLook], withdrawn: Withdrawn):
-        self.result = ReadChoices()
-        self.skipped_withdrawn = False
+        self.choices: list[Choice] = []
+        self.problems: list[str] = []  # in single rows; the join lists them with its own
+        self.notes: list[str] = []
         self.mappings, self.withdrawn = mappings, withdrawn
         self.participants = {look.participant for look in looks} - {""}
         self.tasks = {look.task for look in looks} - {""}
@@ -59,14 +51,13 @@ class _Reader:
         cells = self.mappings.rename(self.mappings.select(written), "choices")
         if experiment_logs.is_log(written):
             tasks = {task.casefold() for task in self.analysed}
-            notes = self.result.notes
             cells = experiment_logs.predictions(
-                cells, self.mappings, self.participants, tasks, notes
+                cells, self.mappings, self.participants, tasks, self.notes
             )
             if "participant" not in cells.columns and self.withdrawn.is_named_in(path.name):
                 return
             if not alone and not (cells.rows and "task" in cells.columns):
-                notes.append(f"{path.name} holds none of the study's tasks, and was left out.")
+                self.notes.append(f"{path.name} holds none of the study's tasks, and was left out.")
                 return
         else:
             cells = self.mappings.recode(self._long(cells))
@@ -105,14 +96,13 @@ class _Reader:
         names = cells.columns["participant"]
         if not (gone := {name for name in set(names) if ("participant", name) in self.withdrawn}):
             return cells
-        self.skipped_withdrawn = True
-        self.result.notes.append("Choices of someone who has withdrawn were left out.")
+        self.notes.append(_WITHDRAWN)
         return cells.only([at for at, name in enumerate(names) if name not in gone])
 
     def _add_rows(self, cells: Cells) -> None:
-        fields = Fields(cells, self.result.problems, self.result.notes)
+        fields = Fields(cells, self.problems, self.notes)
         if True in (marked := fields.flags("exclude")):
-            self.result.problems.append(
+            self.problems.append(
                 f"{cells.place(marked.index(True))}: 'exclude' counts only in the trials table; "
                 "move it there or use 'whichside exclude', and give --column choices:exclude="
             )
@@ -127,4 +117,4 @@ class _Reader:
         )
         # In the order of the trials, the join and the store's index both run faster.
         ordered = sorted(rows, key=itemgetter(0))
-        self.result.choices += [Choice._make(row) for row in ordered if row[0] and row[1]]
+        self.choices += [Choice._make(row) for row in ordered if row[0] and row[1]]

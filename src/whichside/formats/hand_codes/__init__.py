@@ -20,17 +20,14 @@ SUFFIXES = {*READERS, *TABLE_SUFFIXES} - {*JSON_SUFFIXES}
 
 def collect(path: Path, windows: Iterable[TrialWindow], conventions: Conventions) -> Collector:
     """Match the codes in a file, or a folder of files, to the windows."""
-    path = Path(path)
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     into = Collector(windows, conventions)
-    if path.is_dir():
-        files = [path / file.name for file in folder_members(path) if file.suffix in SUFFIXES]
-    else:
-        files = [path]
-    for file in files:
-        Member.of(file).check_size()
-        READERS.get(file.suffix.lower(), _read_text_or_table)(file, into)
+    found = (file for file in folder_members(path) if file.suffix in SUFFIXES)
+    for member in found if path.is_dir() else [Member.of(path)]:
+        member.check_size()
+        file = member.path or path
+        READERS.get(member.suffix, _read_text_or_table)(file, into)
     return into
 
 

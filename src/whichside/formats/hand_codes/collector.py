@@ -94,8 +94,7 @@ class Collector:
         """Answer every window from spans timed from the recording's start."""
         record = Record(spans)
         for row in rows:
-            turned = record.labels.intersection(SCREEN_SIDES)
-            sides = {side: self._in_picture(side, row, at) for side in sorted(turned)}
+            sides = {label: self._in_picture(label, row, at) for label in record.labels}
             if answer := record.answer(row.question, sides):
                 self.add(row, answer, at)
             else:
@@ -108,9 +107,7 @@ class Collector:
         self.add_recording([row._replace(question=from_zero)], spans, at)
 
     def add(self, row: TrialWindow, answer: Answer, at: Source) -> None:
-        look = (
-            self._in_picture(answer.look, row, at) if answer.look in SCREEN_SIDES else answer.look
-        )
+        look = self._in_picture(answer.look, row, at)
         coder = at.coder or self.conventions.coder or DEFAULT_CODER
         coder = self._coders.setdefault(name_key(coder), coder)
         code = HandCode(coder, row.clip, row.start_ms, row.end_ms, look, *answer[1:], row.segment)
@@ -148,6 +145,8 @@ class Collector:
         )
 
     def _in_picture(self, side: str, row: TrialWindow, at: Source) -> str:
+        if side not in SCREEN_SIDES:
+            return side
         if self.viewpoint(at) == "picture":
             return f"image_{side}"
         if row.mirrored is None:

@@ -67,11 +67,8 @@ def read_export(path: Path, table: pd.DataFrame, into: Collector) -> None:
     tiers = []
     for column in exported_columns(table):
         prefix = f"{column.casefold()}."
-        fields = {
-            name.casefold().removeprefix(prefix): name
-            for name in table.columns
-            if name.casefold().startswith(prefix)
-        }
+        own = [name for name in table.columns if name.casefold().startswith(prefix)]
+        fields = {name.casefold().removeprefix(prefix): name for name in own}
         starts, ends = (_times_ms(table, fields[field]) for field in ("onset", "offset"))
         for field in [field for field in fields if field not in ("ordinal", "onset", "offset")]:
             cells = set(zip(starts, ends, table[fields[field]].tolist(), strict=True))
@@ -91,12 +88,9 @@ def _spreadsheet_tiers(text: str, source: str, offset_ms: float) -> list[Tier]:
             for spans, value in zip(codes, values, strict=False):
                 spans.append(Span(start_ms, end_ms, _label(_unescape(value))))
         elif column := _COLUMN.fullmatch(line):
-            matrix = column["kind"] == "MATRIX"
-            names = [
-                f"{column['name']}.{_unescape(code.rpartition('|')[0])}"
-                for code in _split(column["codes"] or "", ",")
-            ]
-            names = names if matrix else [column["name"]]
+            name, matrix = column["name"], column["kind"] == "MATRIX"
+            own = (code.rpartition("|")[0] for code in _split(column["codes"] or "", ","))
+            names = [f"{name}.{_unescape(code)}" for code in own] if matrix else [name]
             codes = [[] for _ in names]
             tiers += map(Tier, names, codes)
         elif line.strip() and not line.startswith("#"):
@@ -137,6 +131,4 @@ def _times_ms(table: pd.DataFrame, name: str) -> Iterator[float | None]:
         elif text.casefold() in MISSING:
             yield None
         else:
-            raise InputError(
-                f"{place(table, row)}: {name} is {text[:60]!r}; write whole milliseconds."
-            )
+            raise InputError(f"{place(table, row)}: {name} is {text[:60]!r}; write whole ms.")

@@ -52,14 +52,14 @@ class Conventions:
 
     def meanings(self, labels: Iterable[str], source: str) -> dict[str, str]:
         """Return every label's meaning, or refuse all the unknown ones together."""
-        meant = {label: self.meaning(label) for label in set(labels)}
+        meant = {label: self.meaning(label) or "" for label in set(labels)}
         if unknown := sorted(label for label, meaning in meant.items() if not meaning):
             raise InputError.listing(
                 f"{source} has labels whose meaning is not known. Give each as --label OLD=NEW, "
                 f"where NEW is one of {', '.join(SPELLINGS)}, or {IGNORE}.",
                 [repr(label[:60]) for label in unknown],
             )
-        return {label: meaning for label, meaning in meant.items() if meaning}
+        return meant
 
     @cached_property
     def _declared(self) -> dict[str, str]:

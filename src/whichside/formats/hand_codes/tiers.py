@@ -1,8 +1,8 @@
 """What Datavyu and ELAN files share: named tiers of labelled spans on one recording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import Collector, Source
@@ -13,8 +13,7 @@ from whichside.tables.spellings import name_key
 from whichside.wording import shortlist
 
 
-@dataclass(frozen=True)
-class Tier:
+class Tier(NamedTuple):
     name: str
     spans: Sequence[Span]  # labelled in the lab's words, timed from the recording's start
     coder: str = ""

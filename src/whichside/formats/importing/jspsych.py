@@ -45,7 +45,7 @@ def jspsych_sessions(rows: Sequence[Row], source: str, scratch: Path) -> Iterato
         filmed = [row for row in run if _is_filmed(row)]
         if not filmed:
             continue
-        named = _participant(run)
+        named = next((row[name] for name in _id_fields(run) for row in run if row.get(name)), "")
         session_id = "run-" + digest(named, *(filmed[0].get(name) for name in IDENTITY))
         unnamed = file + (f"#{number}" if len(runs) > 1 else "")
         stem = f"{safe_name(named)[:60]}_{session_id}".lstrip("_")
@@ -71,10 +71,6 @@ def _runs(rows: Sequence[Row]) -> Iterator[list[Row]]:
 def _id_fields(rows: Sequence[Row]) -> list[str]:
     names = {name_key(name): name for name in sorted({name for row in rows for name in row})}
     return [names[key] for key in PARTICIPANT_FIELDS if key in names]
-
-
-def _participant(run: Sequence[Row]) -> str:
-    return next((row[name] for name in _id_fields(run) for row in run if row.get(name)), "")
 
 
 def _is_filmed(row: Row) -> bool:

@@ -4,7 +4,6 @@ Beside the table lies a hidden copy of it as imported. Whatever differs from tha
 The videos' digests are kept here too, so that their folder holds nothing but videos.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -17,6 +16,7 @@ from whichside.formats.importing.lookit_data import WITHDRAWN
 from whichside.formats.importing.sessions import records
 from whichside.formats.importing.trial_rows import COLUMNS, Row
 from whichside.formats.members import folder_members
+from whichside.gaze.folders import content_of
 from whichside.tables.cells import read_cells
 from whichside.tables.writing import columns_of, write_table
 
@@ -35,9 +35,7 @@ class Ledger:
         self.withdrawn: set[str] = set()
         if (folder / WITHDRAWN_FILE).exists():
             self.withdrawn.update(read_cells(folder / WITHDRAWN_FILE).columns["session"])
-        if (
-            self.imported and not (folder / files.RECEIPTS).exists()
-        ):  # release 0.1.0 kept no digests
+        if self.imported and not (folder / files.RECEIPTS).exists():  # release 0.1.0 left none
             clips = {row["clip"] for row in self.imported}
             for copy in folder_members(folder / VIDEOS_FOLDER):
                 if copy.name in clips:
@@ -47,13 +45,13 @@ class Ledger:
     def claim(self, video: Path) -> None:
         """Record that the import wrote these bytes."""
         with (self.folder / COPIES_FILE).open("a", encoding="ascii") as record:
-            print(_digest(video), file=record)
+            print(content_of(video), file=record)
 
     def copies_among(self, videos: Iterable[Path]) -> set[Path]:
         """Return those that the import wrote, and that nobody has changed."""
         record = self.folder / COPIES_FILE
         digests = set(record.read_text("ascii", "replace").split() if record.exists() else ())
-        return {path for path in videos if path.is_file() and _digest(path) in digests}
+        return {path for path in videos if path.is_file() and content_of(path) in digests}
 
     def update(
         self, rows: list[Row], sessions: Collection[str], refused: Mapping[str, str]
@@ -84,11 +82,6 @@ class Ledger:
             write_table(self.folder / WITHDRAWN_FILE, sessions, overwrite=True)
         _write(self.folder / TRIALS_FILE, self.trials)
         _write(self.folder / AS_IMPORTED, self.imported)
-
-
-def _digest(video: Path) -> str:
-    with video.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _key(row: Row) -> tuple[str, str]:

@@ -109,16 +109,13 @@ class RowMaker:
             clip = f"{MISSING_FOLDER}/{safe_name(row['session'] + '_' + take.frame)}"
             return row | {"clip": clip, "start_ms": "", "end_ms": "", "import_note": fault}
         start_ms, end_ms = window.start_ms, window.end_ms
-        notes = [take.note] if take.note else []
-        if start_ms is not None and start_ms < 0:
-            notes.append(
-                f"the recording began {-start_ms:.0f} ms late, and onsets count from there"
-            )
-            start_ms = 0
-        times = {"start_ms": _text(start_ms), "end_ms": _text(end_ms)}
+        late_ms = max(-(start_ms or 0), 0)
+        late = f"the recording began {late_ms:.0f} ms late, and onsets count from there"
+        note = "; ".join(filter(None, [take.note, late if late_ms else ""]))
+        times = {"start_ms": _text(0 if late_ms else start_ms), "end_ms": _text(end_ms)}
         if end_ms is None and take.ended_ms is not None:
             times["trial_end_ms"] = _text(take.ended_ms)  # for a rule with a longer window
-        return row | times | {"clip": take.clip, "import_note": "; ".join(notes)}
+        return row | times | {"clip": take.clip, "import_note": note}
 
 
 def _window(take: Take, from_ms: float | None, to_ms: float | None, delay_ms: float) -> Window:
