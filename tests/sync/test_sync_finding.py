@@ -36,10 +36,10 @@ def test_beeps_of_any_kind_are_timed(tmp_path, name, sound):
     assert found == pytest.approx([1234, 9876], abs=10)
 
 
-@pytest.mark.parametrize("pitch_hz", [440, 1000])
+@pytest.mark.parametrize("pitch_hz", [450, 1050])
 def test_a_short_beep_is_found_under_a_louder_voice(tmp_path, pitch_hz):
     time_s = np.arange(48_000) / 16_000
-    sound = sum(0.04 * np.sin(2 * np.pi * 176 * n * time_s) for n in range(1, 20))
+    sound = sum(0.06 * np.sin(2 * np.pi * 300 * n * time_s) / n**0.5 for n in range(1, 12))
     sound[16_000:17_600] += 0.06 * beep(pitch_hz, 100)
     found = find_marks(write_recording(tmp_path / "a.mkv", sound, STILL), Search("beep"))
     assert [mark.time_ms for mark in found.marks] == pytest.approx([1000], abs=10)

@@ -45,7 +45,7 @@ class Record:
     def answer(self, question: Question, sides: Mapping[str, str]) -> Answer | None:
         """Return None if nobody coded the window. `sides` puts left and right in the picture."""
         length_ms = question.length_ms
-        spans = [s._replace(label=sides[s.label]) for s in self._around(question)]
+        spans = [s._replace(label=sides.get(s.label, s.label)) for s in self._around(question)]
         if not (inside := [s for s in spans if s.start_ms < length_ms and s.end_ms > 0]):
             return None
         # A record of nothing but whichside's own answers, like its export, lists first looks.
