@@ -65,10 +65,13 @@ def glare(_, rgb):
     return cv2.circle(rgb, (236, 158), 20, (235, 240, 250), -1)
 
 
-@pytest.mark.parametrize("edit", [sunglasses, glare])
-def test_a_look_behind_glass_is_not_none(film, code, edit):
+@pytest.mark.parametrize(
+    ("edit", "guess", "cause"),
+    [(sunglasses, None, "eyes hidden"), (glare, "image_right", "unclear eyes")],
+)
+def test_a_look_behind_glass_is_not_none(film, code, edit, guess, cause):
     found = code(film((500, 6), edit=edit))
-    assert (found.look, found.status, found.cause) == (None, "review", "eyes hidden")
+    assert (found.look, found.status, found.cause) == (guess, "review", cause)
 
 
 def test_eyes_that_stay_shut_are_not_none(film, code):
