@@ -3,6 +3,8 @@
 `released/N/` holds a study in format N as SQL, with the tables that its version wrote from it.
 """
 
+import base64
+import os
 import re
 import shutil
 import sqlite3
@@ -110,3 +112,27 @@ def test_an_old_answer_that_came_after_the_window_is_history(tmp_path):
     study = restore(1, tmp_path / "study", late)
     row = responses(study).query("participant == 'P02' and task == 'TB'").iloc[0]
     assert (row["status"], len(query(study, "SELECT 1 FROM human_codes"))) == ("auto", 6)
+
+
+@pytest.mark.parametrize(
+    ("edited", "later_s", "kept"),
+    [
+        ("", 0, set()),
+        ("figures/a.svg", 0, {"a.svg"}),  # a copy of the folder has lost the times
+        ("figures/a.png", 600, {"a.png"}),
+        ("report.html", 600, {"report.html", "a.svg", "a.png"}),
+    ],
+)
+def test_format_1s_report_is_taken_over_unless_it_was_edited(
+    whichside, tmp_path, edited, later_s, kept
+):
+    listed = """REPLACE INTO settings VALUES ('report_figures', '["a.png", "a.svg"]')"""
+    study = restore(1, tmp_path / "study", listed)
+    (study / "figures").mkdir()
+    page = b"Written by whichside 0.1.0 <img src='base64," + base64.b64encode(b"<svg/>") + b"'>"
+    written = {"figures/a.png": b"pixels", "figures/a.svg": b"<svg/>", "report.html": page}
+    for name, content in written.items():
+        (study / name).write_bytes(content + b"mine" * (name == edited))
+        os.utime(study / name, (1e9, 1e9 + later_s * (name == edited)))
+    assert whichside("withdraw", study, "P03", "--yes").exit_code == 0
+    assert {Path(name).name for name in written if (study / name).exists()} == kept

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from whichside import files
 from whichside.errors import InputError
-from whichside.looks.first_look import RETURNED, STRAIGHT_AHEAD
 from whichside.plan.defaults import write_default_plan
 from whichside.plan.reading import PLAN_FILE
+from whichside.scoring.former import says_the_same
 from whichside.scoring.merged import Merged
 from whichside.scoring.standing import gaze_columns
 from whichside.study.games import GAMES_FILE, game_columns
@@ -134,9 +134,7 @@ def _adopt_from_format_1(study: Study) -> None:
         with TemporaryDirectory() as scratch:
             write_table(Path(scratch, name), table)
             then, now = _rows(study.folder / name), _rows(Path(scratch, name))
-        if "choice" not in table.get("measure", ["choice"]):
-            then = [row for row in then if row.get("measure") != "choice" or row.get("on_target")]
-        if len(then) == len(now) and all(map(_is_same_row, then, now)):
+        if says_the_same(then, now):
             files.adopt(study.folder / name)
             keep_files(study, name)
     study.settings.copies_lack_receipts = False
@@ -146,11 +144,3 @@ def _rows(path: Path) -> list[dict[str, str]]:
     with suppress(csv.Error), path.open(encoding="utf-8", errors="replace", newline="") as file:
         return list(csv.DictReader(file))
     return [{}]
-
-
-def _is_same_row(then: dict[str, str], now: dict[str, str]) -> bool:
-    """People's codes, and some reasons for an empty response, have changed their meaning."""
-    is_new_reason = "measure" in now and now["reason"] not in ("", STRAIGHT_AHEAD, RETURNED)
-    may_differ = is_new_reason or "human" in (then.get("status"), now.get("status"))
-    compared = ("participant", "task", "trial") if may_differ else then
-    return bool(then) and then.keys() <= now.keys() and all(then.get(n) == now[n] for n in compared)

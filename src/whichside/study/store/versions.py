@@ -1,5 +1,6 @@
 """Create a store, or bring one of an earlier format up to date, in one transaction."""
 
+import base64
 import hashlib
 import json
 import secrets
@@ -80,11 +81,18 @@ def _adopt_files(db: sqlite3.Connection, folder: Path) -> None:
                 digest = hashlib.sha256(json.dumps(path.name).encode() + path.read_bytes())
                 if digest.hexdigest()[:16] in digests:
                     files.adopt(path)
-    page = folder / "report.html"
-    if "report_figures" in stored and page.is_file() and b"by whichside" in page.read_bytes():
-        files.adopt(page)
-        for path in (folder / "figures" / Path(name).name for name in stored["report_figures"]):
-            if path.is_file() and abs(path.stat().st_mtime - page.stat().st_mtime) < REPORTING_S:
+    if "report_figures" in stored and (page := folder / "report.html").is_file():
+        figures = [folder / "figures" / Path(name).name for name in stored["report_figures"]]
+        _adopt_report(page, list(filter(Path.is_file, figures)))
+
+
+def _adopt_report(page: Path, figures: list[Path]) -> None:
+    """The page was written with its figures, and holds a copy of each SVG."""
+    text, written_s = page.read_bytes(), page.stat().st_mtime
+    coeval = [path for path in figures if abs(path.stat().st_mtime - written_s) < REPORTING_S]
+    if b"Written by whichside" in text and (coeval or not figures):
+        for path in (page, *coeval):
+            if path.suffix != ".svg" or base64.b64encode(path.read_bytes()) in text:
                 files.adopt(path)
 
 
