@@ -299,3 +299,37 @@ def test_a_withdrawal_deletes_no_picture_or_page_of_the_labs(merged):
     ]
     merged.run("withdraw", "P02", "--yes")
     assert [path.read_text() for path in own] == ["mine"] * 3
+
+
+def test_an_exclusion_does_not_pass_to_whoever_takes_over_its_name(merged):
+    merged.run("exclude", "P02", "--reason", "asleep")
+    before = merged.state()
+    shifted = merged.trials.replace(",P02,", ",P03,").replace(",P01,", ",P02,")
+    assert "would count as P03, task FB" in merged.code(trials=shifted, expect=2).said
+    assert merged.state() == before
+    merged.run("include", "P02")
+    merged.code(trials=shifted)
+
+
+def test_an_excluded_participant_can_lose_one_clip_or_get_other_windows(coded):
+    coded.run("exclude", "P02", "--reason", "asleep")
+    coded.code("--length-ms", 2000, trials=coded.trials.replace("P02,FB", "P01,IG"))
+    coded.merge()
+    assert coded.results("gaze") == {"P01 FB": 0, "P01 IG": 1, "P01 TB": 1, "P02 TB": "excluded"}
+
+
+def test_an_excluded_first_take_leaves_its_retake_in(filmed):
+    filmed.code(
+        "--not-mirrored",
+        trials="clip,participant,task,target_side,analyse,exclude\n"
+        "P01_FB.mp4,P01,TB,left,0,1\nP01_TB.mp4,P01,TB,left,1,0\n",
+    )
+    filmed.merge()
+    assert filmed.results("gaze") == {"P01 TB": 1}
+
+
+def test_withdrawing_a_former_name_does_not_pass_for_a_withdrawal(coded):
+    coded.code(trials=coded.trials.replace(",P02,", ",Kim,"))
+    before = coded.state()
+    assert "now has another name: Kim" in coded.run("withdraw", "P02", "--yes", expect=2).said
+    assert coded.state() == before

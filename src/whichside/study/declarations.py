@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict
 
 from whichside.errors import InputError
 from whichside.formats.trial_tables import read_trials
-from whichside.study.exclusions import follow_renamings
+from whichside.study.exclusions import excluded_footage, follow_renamings
 from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study, footage, trials
 from whichside.tables.given import Table, as_files
@@ -96,10 +96,11 @@ class Amendment:
         if "deleted" in self._forget:
             files = footage.stored_files(study).items()
             footage.store_files(study, {}, [clip for clip, file in files if not file.stamp])
+        excluded = excluded_footage(study)
         replaced = self._plan is not None and replace_plan(study, self._plan)
         if replaced or self._patterns or self._new.values or self._forget or not same_files:
             link_trials(study)
-        self.notes += follow_renamings(study)
+        self.notes += follow_renamings(study, excluded)
         if self._patterns:
             self._check_patterns()
         self._store_mirroring()

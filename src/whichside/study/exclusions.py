@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from whichside.errors import InputError
-from whichside.scoring.exclusions import Exclusion, heirs_of
+from whichside.scoring.exclusions import Exclusion, check_still_covers, distinct_trials, heirs_of
 from whichside.study.store import Study, footage
 from whichside.study.store.choices import stored_choices
 from whichside.study.store.exclusions import IN_THE_TABLE, Exclusions, store_exclusions
+from whichside.study.store.footage import Placement
 from whichside.study.store.games import conditions_played
 from whichside.study.store.runs import all_runs
 from whichside.study.store.trials import participants, planned_trials
@@ -50,23 +51,35 @@ def idle_exclusions(study: Study) -> list[Exclusion]:
     return [exclusion for exclusion in made if _is_idle(study, exclusion)]
 
 
-def follow_renamings(study: Study) -> Iterator[str]:
-    """Carry each exclusion whose names are gone over to its footage's new names, and say so."""
+def excluded_footage(study: Study) -> set[Placement]:
+    exclusions = Exclusions(study)
+    placements = footage.placements_now(study) if exclusions.all else []
+    return {placed for placed in placements if exclusions.reason(*placed[2:])}
+
+
+def follow_renamings(study: Study, before: set[Placement]) -> Iterator[str]:
+    """Carry each exclusion whose names are gone over to its footage's new names, and say so.
+
+    `before` is the `excluded_footage` before the renaming.
+    """
+    exclusions = Exclusions(study)
+    made = [each for each in exclusions.all if each.reason != IN_THE_TABLE]
     orphans = [
-        exclusion
-        for exclusion in Exclusions(study).all
-        if exclusion.reason != IN_THE_TABLE
-        and not any(exclusion.covers(key_of(*t[-3:])) for t in planned_trials(study, exclusion[0]))
+        old
+        for old in made
+        if not any(old.covers(key_of(*t[-3:])) for t in planned_trials(study, old.participant))
     ]
-    if not orphans:
+    if not orphans and before <= excluded_footage(study):
         return
     segments = footage.stored_segments(study)
-    now, ever = (
-        [(p[2:], segments[p.segment]) for p in placements if p.segment and p.participant]
-        for placements in (footage.placements_now(study), footage.placements_ever(study))
+    then, now, ever = (
+        [(p[2:], segments[p.segment]) for p in rows if p.segment in segments and p.participant]
+        for rows in (before, footage.placements_now(study), footage.placements_ever(study))
     )
-    for old in orphans:
-        if heirs := heirs_of(old, now, ever):
+    for old in made:
+        if old not in orphans:
+            check_still_covers(old, now, then, exclusions.all)
+        elif heirs := heirs_of(old, now, ever):
             store_exclusions(study, heirs, [] if all_runs(study, old.participant) else [old])
             yield f"The exclusion of {old} now holds for {shortlist(sorted(map(str, heirs)))}."
 
@@ -89,15 +102,9 @@ def _trials_of(study: Study, participant: str) -> list[Key]:
     if not participant:
         return []
     planned = [key_of(*trial[-3:]) for trial in planned_trials(study, participant)]
-    numbered, tasks = set(planned), {key[:2] for key in planned}
-    unnumbered = {key[:2] for key in planned if not key[2]}
-    unplanned = [
-        key
-        for key in (key_of(*choice[:3]) for choice in stored_choices(study, None, participant))
-        if key not in numbered and key[:2] not in (unnumbered if key[2] else tasks)
-    ]
+    chosen = (key_of(*choice[:3]) for choice in stored_choices(study, None, participant))
     played = [key_of(participant, name, "") for name in conditions_played(study, participant)]
-    return planned + unplanned + played
+    return distinct_trials(planned, chosen) + played
 
 
 def _no_such_trial(study: Study, exclusion: Exclusion) -> str:

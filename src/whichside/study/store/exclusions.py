@@ -14,8 +14,11 @@ class Exclusions:
 
     def __init__(self, study: Study) -> None:
         rows = study.db.execute(
-            """SELECT * FROM exclusions UNION ALL SELECT participant, task, trial, ? FROM trials
-               WHERE exclude AND participant != '' AND task != '' ORDER BY 1, 2, 3""",
+            """SELECT * FROM exclusions UNION ALL SELECT participant, task, trial, ? FROM trials t
+               WHERE exclude AND participant != '' AND task != '' AND (analyse OR NOT EXISTS (
+                   SELECT 1 FROM trials retake WHERE analyse AND t.trial IN ('', trial)
+                   AND (participant, task) = (t.participant, t.task)
+               )) ORDER BY 1, 2, 3""",
             (IN_THE_TABLE,),
         )
         self.all = list(map(Exclusion._make, rows))

@@ -20,6 +20,7 @@ from whichside.study.videos import RECORDINGS, video_folder, video_paths
 from whichside.study.withdrawal.holdings import Holdings, holdings_of
 from whichside.study.withdrawal.remnants import delete_derived, files_to_check
 from whichside.tables.keys import NearMatches
+from whichside.wording import shortlist
 
 REDACTED = "[withdrawn]"
 
@@ -84,8 +85,11 @@ def _unfinished(participant: str, withdrawal: Withdrawal, error: Exception) -> I
 
 
 def _holdings(study: Study, participant: str) -> Holdings:
-    """A name that only files have is a slip, if a participant has it in other letter case."""
+    """A former name is a slip. So is one that only files have, if it has a namesake."""
     found = holdings_of(study, participant)
+    if found.heirs and not (found.segments or found.rows.keys() - {"placements"}):
+        now = shortlist(sorted(found.heirs))
+        raise InputError(f"The footage of {participant} now has another name: {now}.")
     is_known = found.rows or (found.clips and not found.namesakes)
     if not participant or not (is_known or ("participant", participant) in Withdrawn(study)):
         raise InputError(unknown_participant(study, participant))

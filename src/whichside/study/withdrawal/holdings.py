@@ -22,6 +22,7 @@ class Holdings:
     shared_clips: set[str]
     contents: set[str]
     segments: set[int]
+    heirs: set[str]  # who now has footage that once had this name
 
 
 def holdings_of(study: Study, participant: str) -> Holdings:
@@ -59,5 +60,6 @@ def holdings_of(study: Study, participant: str) -> Holdings:
     segments |= {segment for segment, content in content_of.items() if content in contents}
 
     shared, rows = {row.clip for row in theirs_now} & others_clips, count_rows(study, participant)
+    heirs = {row.participant for row in others if row.segment in segments}
     segments -= others_segments
-    return Holdings(names, namesakes, mention, rows, clips, shared, contents, segments)
+    return Holdings(names, namesakes, mention, rows, clips, shared, contents, segments, heirs)
