@@ -11,6 +11,7 @@ import pytest
 from folders import copy_clips, planted_looks, read_rows
 
 import whichside as front_door
+from whichside.errors import InputError
 from whichside.scoring.verdicts import Answer
 from whichside.study.games import store_games
 from whichside.study.looks import current_looks
@@ -102,6 +103,7 @@ def test_a_study_of_gaze_alone_goes_from_its_folder_to_its_own_report(whichside,
     assert "longer in deceived actor" in opening
     assert text_between(looking, "header").count("<figure>") == 1
     assert "informed actor" in run.stdout
+    assert "first sideways saccade, within each trial's own window" in text
     assert not re.search("choice|mcnemar|mixing|not possible|failed", text, re.I)
     assert fingerprints_of(looking) == {
         name: sha256(looking / name) for name in ("analysis.toml", "responses.csv")
@@ -316,6 +318,33 @@ def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):
     front_door.write_report(table.drop(columns="on_target"), plan=plan, out=tmp_path)
     assert "first looks count from 100 to 2,000 ms nobody 16" in text_of(tmp_path)
     assert "latency of the first look (ms) was 404 " in opening_of(tmp_path)
+
+
+def report_under(plan, table, folder):
+    (folder / "plan.toml").write_text(plan)
+    front_door.write_report(table, plan=folder / "plan.toml", out=folder, jobs=1)
+    return text_of(folder)
+
+
+def test_a_rule_on_the_gaze_row_takes_the_whole_trial_and_holds_one_comparison(tmp_path):
+    rows = [
+        (f"p{who}", "cue", measure, who % 2, status)
+        for who in range(8)
+        for measure, status in (("gaze", "human" if who < 3 else "auto"), ("choice", ""))
+    ]
+    table = pd.DataFrame(rows, columns=["participant", "task", "measure", "on_target", "status"])
+    plan = '[outcomes.first_look]\n[exclusions]\nkeep = ["status != {}"]'
+    assert "rules then left out 3 trials" in report_under(plan.format("human"), table, tmp_path)
+    with pytest.raises(InputError, match="more than one comparison"):
+        report_under(plan.format("human, review"), table, tmp_path)
+
+
+def test_excluded_trials_stay_out_of_a_formula_on_the_labs_own_column(tmp_path):
+    rows = [(f"p{n // 3}", "cue", n % 2, "", 3 + n // 3 + n % 3) for n in range(24)]
+    rows += [("pilot", "cue", None, "excluded", 900)] * 3
+    table = pd.DataFrame(rows, columns=["participant", "task", "on_target", "reason", "pupil"])
+    plan = '[outcomes.looking]\nformula = "pupil ~ 1 + (1 | participant)"'
+    assert "24 rows used" in report_under(plan, table, tmp_path)
 
 
 # One task, named with markup, and a doubtful clip

@@ -27,7 +27,7 @@ class Looking:
 
 @dataclass(frozen=True)
 class Exclusions:
-    """Rules that leave rows out of the report. `keep` holds conditions as ``--where`` takes."""
+    """Rules that leave rows out of the report. `keep` holds comparisons, as "age >= 18"."""
 
     keep: tuple[str, ...] = ()
     min_trials: int = 0

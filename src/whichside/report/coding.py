@@ -69,16 +69,21 @@ def _known_sides(rows: Sequence[TrialLook]) -> str:
 
 
 def _methods(rows: Sequence[TrialLook], settings: Settings) -> str:
+    summary, own = RULES[settings.rule].summary, sum(row.end_ms is not None for row in rows)
     length = f", in clips of {settings.length_ms:g} ms" if settings.length_ms else ""
-    if windows := sum(row.end_ms is not None for row in rows):
-        length += f" (for {apa.count(windows, 'trial')}, within the trial's own window)"
+    if own == len(rows):
+        length = ", within each trial's own window"
+    elif own:
+        length += f" (for {apa.count(own, 'trial')}, within the trial's own window)"
+    if settings.length_ms or own == len(rows):  # the rule's usual length held for no trial
+        summary = summary.removesuffix(f" within {RULES[settings.rule].length_ms:g} ms")
     size = f"{settings.min_degrees or SMALLEST_LOOK_DEG:g}° or more"
     if not settings.min_degrees:
         sides = f"{settings.target_degrees:g}°" if settings.target_degrees else "where known"
         size += f", and about half of the distance to a side ({sides})"
     whose = "the child's" if settings.face == "child" else "the participant's"
     return (
-        f"The first look was coded automatically as {RULES[settings.rule].summary}{length}. A look "
+        f"The first look was coded automatically as {summary}{length}. A look "
         f"was a sideways change of gaze of {size}, measured by following {whose} irises and head "
         f"with MediaPipe's face and iris models. {coding_counts(rows)}"
     )

@@ -47,13 +47,15 @@ class Modelled:
     definition: str = ""  # for the methods
 
     def rows(self, responses: pd.DataFrame) -> pd.DataFrame:
-        if not self.measure:
-            return responses
-        rows = responses[is_gaze(responses) == (self.measure == "gaze")]
+        """An excluded trial keeps the lab's own columns, which any formula may name."""
+        rows = responses
+        if (self.formula or self.column not in ("on_target", "prop_target")) and "reason" in rows:
+            rows = rows[rows["reason"] != EXCLUDED]
+        if self.measure:
+            rows = rows[is_gaze(rows) == (self.measure == "gaze")]
         if self.column == "onset_ms" and "on_target" in rows:  # a return has an onset too
             return rows[has_value(rows, "on_target")]
-        is_own = self.column not in ("on_target", "prop_target")
-        return rows[rows["reason"] != EXCLUDED] if is_own and "reason" in rows else rows
+        return rows
 
     def fit(self, responses: pd.DataFrame) -> MixedFit:
         rows = self.rows(responses)
@@ -100,7 +102,7 @@ def modelled(key: str, material: Material) -> Modelled:
     return Modelled(
         title=name[:1].upper() + name[1:],
         column=key,
-        words=name,
+        words=outcome.name or f"value of {key}",
         measure=outcome.measure or ("gaze" if is_of_gaze else "choice"),
         formula=outcome.formula,
         label="outcome_" + re.sub(r"\W", "_", key)[:50],

@@ -20,6 +20,7 @@ TRIAL = ["participant", "task", "trial"]
 GAZE_VALUES = ("on_target", "prop_target", "onset_ms")
 
 _RULE = re.compile(r"(.+?)(<=|>=|!=|==|=|<|>)(.+)")
+_COMPOUND = re.compile(r"[,;&|<>=]| (and|or) ", re.IGNORECASE)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -36,7 +37,7 @@ def select(table: pd.DataFrame, rules: Exclusions) -> tuple[pd.DataFrame, list[L
     """Apply the rules in turn. The rows that remain keep their index."""
     losses = []
     for rule in rules.keep:
-        kept = table[_meets(table, rule).groupby(_trials(table)).transform("any")]
+        kept = table[_meets(table, rule)]
         losses.append(_loss(f"keep only {rule}", table, kept))
         table = kept
     if rules.latency_ms:
@@ -112,7 +113,7 @@ def has_value(table: pd.DataFrame, *columns: str) -> pd.Series:
 
 
 def _meets(table: pd.DataFrame, rule: str) -> pd.Series:
-    """A row with no value meets only a rule with ``!=``."""
+    """Judge whole trials, by any of their rows. One with no value meets only ``!=``."""
     place = f"{PLAN_FILE}, [exclusions] keep: {rule!r}"
     if not (found := _RULE.fullmatch(rule)):
         raise InputError(f'{place} is no comparison. Write one like "age >= 18" or "lab != pilot".')
@@ -121,12 +122,19 @@ def _meets(table: pd.DataFrame, rule: str) -> pd.Series:
     if sign in _ORDERINGS:
         if limit is None:
             raise InputError(f"{place} needs a number after {sign}.")
-        return _ORDERINGS[sign](to_numbers(table, column), limit)
+        return _in_any_row(table, _ORDERINGS[sign](to_numbers(table, column), limit))
     texts = table[column].astype("str").fillna("")
     equal = texts.str.casefold() == value.casefold()
     if limit is not None:
         equal |= texts.map(read_numbers(texts.unique().tolist(), column)) == limit
+    if not equal.any() and _COMPOUND.search(value):
+        raise InputError(f'{place} is more than one comparison. List them: ["a != x", "a != y"].')
+    equal = _in_any_row(table, equal)
     return ~equal if sign == "!=" else equal
+
+
+def _in_any_row(table: pd.DataFrame, holds: pd.Series) -> pd.Series:
+    return holds.groupby(_trials(table)).transform("any")
 
 
 def _column(table: pd.DataFrame, name: str, setting: str) -> str:
