@@ -143,3 +143,14 @@ def test_a_timeline_needs_no_video_and_passes_to_it_when_it_comes(lab):
 def test_looking_times_that_a_persons_look_contradicts_are_not_used(one, look, expected):
     one.answer("b.mp4", Answer(look))
     assert one.gaze("FB")[["prop_target", "looking_reason"]].tolist() == expected
+
+
+def test_another_face_needs_its_own_track_and_its_own_answers(one):
+    one.answer("a.mp4", Answer(LEFT, 500))
+    before = responses(one.study)
+    for video in one.videos.iterdir():
+        video.unlink()
+    one.code("--face", "child")
+    assert set(responses(one.study)["reason"]) == {"file missing"}
+    one.code("--face", "largest")
+    assert responses(one.study).equals(before)
