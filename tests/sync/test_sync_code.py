@@ -109,7 +109,11 @@ def test_psychopys_camera_gives_the_offset(code):
         ([{"t": 1.7e12}], "t=start_ms", "hours into the recording"),
         ([{"t_ms": 4000}], "t_ms=start_s", "is in milliseconds"),
         ([{"start_ms": 4000, "t": ""}], "t=marker_ms", "'t' has no values"),
-        ([{"t": 4, "marker_ms": 9}, {"t": "", "marker_ms": 9}], "t=start_s", "row 3: start_ms is empty"),
+        (
+            [{"t": 4, "marker_ms": 9}, {"t": "", "marker_ms": 9}],
+            "t=start_s",
+            "row 3: start_ms is empty",
+        ),
         ([{"t": 4, "offset": 2}], "t=start_s", "looks like 'offset_ms'"),
     ],
 )
