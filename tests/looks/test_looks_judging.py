@@ -46,6 +46,7 @@ def value(look):
         (0, [], "none", "looked straight ahead"),
         (-12, [], "none", "eyes held on one side"),
         (0, [(300, -4), (700, 12)], RIGHT, RIGHT),
+        (0, [(400, 0, 25)], "none", "looked away"),
         (0, [(400, 34)], RIGHT, "looked away"),
         (0, [(400, 11, 20)], RIGHT, "review"),
     ],
@@ -54,6 +55,12 @@ def test_a_response_is_a_look_that_lands_on_its_side(centre, start, looks, look,
     moved = [(time_ms, centre + degrees, *down) for time_ms, degrees, *down in looks]
     found = judged([planted_track(moved, start_deg=centre + start), *usual(12, centre)]).looks[0]
     assert (found.look, value(found)) == (look, expected)
+
+
+def test_eyes_that_are_only_probably_on_a_side_did_not_look_straight_ahead():
+    found = judged([planted_track(start_deg=14)])
+    assert [span.place for span in found.timelines[0].spans] == [RIGHT]
+    assert value(found.looks[0]) == "eyes held on one side"
 
 
 def test_the_smallest_look_overrides_the_distance_of_the_sides():
@@ -102,10 +109,19 @@ def test_returns_from_one_card_are_never_four_sure_looks(centre):
     ] * 4
 
 
+@pytest.mark.parametrize("centre", [-4, 0, 4])
+def test_looks_to_known_sides_expose_a_whole_session_of_returns(centre):
+    back = Trial(planted_track([(600, centre)], start_deg=centre + 12), LAGES)
+    cued = zip(usual(4, centre), ["left", "right"] * 2, strict=True)
+    known = [Trial(track, LAGES, known_side=side) for track, side in cued]
+    looks = judge([back] * 16 + known, Criteria()).looks
+    assert set(map(value, looks[:16])) == {"returned to centre"}
+
+
 def test_late_windows_are_named_and_not_scored():
     late = [planted_track([(600, -s), (1500, 0)], start_deg=s) for s in (12, -12) * 3]
     found = judged(late + usual(4))
-    assert (found.clock_may_be_off, found.opened_on_a_side) == (True, 6)
+    assert found.clock_may_be_off
     assert [look.cause for look in found.looks] == ["late window"] * 6 + [""] * 4
     assert found.unsure_ms[0] == 3000
     few = judged(late[:2] + usual(12))

@@ -38,6 +38,7 @@ class FirstLook:
     start: Place | None = None
     """Where the eyes were before the look, or under `none`. None if that is not known."""
     landing: Place | None = None
+    """Where the look ended. Under `none` it is "away" if the eyes ended there, and else None."""
 
 
 _LOST = FirstLook(
@@ -56,7 +57,7 @@ def why_no_response(
     A place that nobody stated raises no objection.
     """
     if look == "none":
-        if start == "away":
+        if "away" in (start, landing):
             return LOOKED_AWAY
         return HELD_ON_A_SIDE if start in IMAGE_SIDES else STRAIGHT_AHEAD
     if landing == "centre" and start == "centre":

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -39,7 +39,6 @@ class Judgement:
     unsure_ms: list[float]
     """Time in the window whose place is in doubt."""
     layouts: list[Layout]
-    opened_on_a_side: int = 0
     clock_may_be_off: bool = False
 
 
@@ -47,16 +46,16 @@ def judge(trials: Sequence[Trial], criteria: Criteria) -> Judgement:
     """Fit one participant's sitting, and give each trial its first look and its timeline."""
     cases = [_Case(trial) for trial in trials]
     layouts = lay_out([case.evidence for case in cases], criteria.target_degrees)
-    count = sum(_aside_at_first(layout) > 0.5 for layout in layouts)
-    p_value = side_starts_p(count, sum(bool(layout.places) for layout in layouts))
-    found = Judgement([], [], [], layouts, count, clock_may_be_off=p_value < TOO_MANY_P)
+    n_aside = sum(_aside_at_first(layout) > 0.5 for layout in layouts)
+    p_value = side_starts_p(n_aside, sum(bool(layout.places) for layout in layouts))
+    found = Judgement([], [], [], layouts, clock_may_be_off=p_value < TOO_MANY_P)
     scoring = Scoring(by_landing=True, count_returns=criteria.count_returns)
     for case, layout in zip(cases, layouts, strict=True):
         look, aside = case.first_look(layout, criteria, scoring), _aside_at_first(layout)
         timeline, unsure_ms = case.timeline(layout)
         if p_value < SUSPECT_P and aside > 1 - SURE_PLACE:
             look = held_back(look, criteria.count_returns)
-        found.looks.append(look)
+        found.looks.append(_with_places_of(timeline, look))
         found.timelines.append(timeline)
         found.unsure_ms.append(
             case.length_ms if found.clock_may_be_off and aside > 0.5 else unsure_ms
@@ -117,6 +116,14 @@ class _Case:
         if not self.first:
             return shift
         return shift._replace(start=shift.start - self.first, landing=shift.landing - self.first)
+
+
+def _with_places_of(timeline: Timeline, look: FirstLook) -> FirstLook:
+    """Give `none` the timeline's places, or its reason would be "looked straight ahead"."""
+    if look.look != "none" or not timeline.spans:
+        return look
+    first, last = timeline.spans[0].place, timeline.spans[-1].place
+    return replace(look, start=first, landing="away" if last == "away" else None)
 
 
 def _aside_at_first(layout: Layout) -> float:

@@ -43,8 +43,9 @@ def _describe(code: FirstLook) -> str:
     words = LOOKS[code.look]
     if code.onset_ms is not None:
         words += f" at {code.onset_ms:.0f} ms"
-    if code.look and (empty := why_no_response(code.look, code.start, code.landing)):
-        words += f" ({empty})" if code.start else ""
+    if code.look and (code.start or code.landing):
+        why = why_no_response(code.look, code.start, code.landing)
+        words += f" ({why})" if why else ""
     if code.confidence is not None:
         words += f", confidence {bounded(code.confidence, 3)}"
     if code.status == "auto":
