@@ -109,6 +109,15 @@ def test_returns_from_one_card_are_never_four_sure_looks(centre):
     ] * 4
 
 
+@pytest.mark.parametrize("count", [4, 8, 16])
+@pytest.mark.parametrize("centre", [-4, 0, 4])
+def test_a_session_of_nothing_but_returns_is_never_scored(centre, count):
+    returns = [planted_track([(600, centre)], start_deg=centre + 12)] * count
+    assert LEFT not in map(value, judged(returns).looks)
+    one_way = [planted_track([(600, centre - 12)], start_deg=centre)] * count
+    assert set(map(value, judged(one_way).looks)) == {LEFT}
+
+
 @pytest.mark.parametrize("centre", [-4, 0, 4])
 def test_looks_to_known_sides_expose_a_whole_session_of_returns(centre):
     back = Trial(planted_track([(600, centre)], start_deg=centre + 12), LAGES)

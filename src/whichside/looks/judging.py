@@ -11,6 +11,7 @@ from whichside.looks.doubts import Doubt, doubts_of, refusal, untrusted_ms
 from whichside.looks.first_look import FirstLook
 from whichside.looks.moves import moves
 from whichside.looks.places import Layout, centred_on_start, lay_out, likeliest_place
+from whichside.looks.returns import doubting_returns
 from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG, Criteria, Question
 from whichside.looks.sitting import Evidence
 from whichside.looks.timeline import Span, Timeline
@@ -60,7 +61,9 @@ def judge(trials: Sequence[Trial], criteria: Criteria) -> Judgement:
         found.unsure_ms.append(
             case.length_ms if found.clock_may_be_off and aside > 0.5 else unsure_ms
         )
-    return found
+    if criteria.count_returns:
+        return found
+    return replace(found, looks=doubting_returns(found.looks, [case.fixations for case in cases]))
 
 
 def judge_alone(trial: Trial, criteria: Criteria) -> Judgement:
