@@ -82,7 +82,9 @@ def references(folder: Path) -> None:
     for (case, reference), peer in zip(cases, peers, strict=True):
         (fit, ours), theirs = timed_fit(case), peer["cpu_seconds"]
         found = [f"{gap:.0e}" for gap in gaps(fit, reference).values()]
-        rows.append([case.name, *found, f"{ours * 1e3:.1f}", f"{theirs * 1e3:.0f}", f"{theirs / ours:.0f}"])
+        rows.append(
+            [case.name, *found, f"{ours * 1e3:.1f}", f"{theirs * 1e3:.0f}", f"{theirs / ours:.0f}"]
+        )
     print_table(["Case", *TOLERANCES, "CPU ms", "lmerTest ms", "Times less"], rows)
 
 

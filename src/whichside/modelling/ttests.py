@@ -85,7 +85,7 @@ def difference(first: Floats, second: Floats) -> TTest:
 
 def is_within(has_first: Mask, has_second: Mask) -> bool:
     """Whether more people can be compared with themselves than with others."""
-    groups = (has_first & ~has_second).sum(), (has_second & ~has_first).sum()
+    groups = int((has_first & ~has_second).sum()), int((has_second & ~has_first).sum())
     return bool((has_first & has_second).sum() >= max(1, min(groups)))
 
 

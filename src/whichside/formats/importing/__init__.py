@@ -20,7 +20,7 @@ from whichside.formats.members import Member, folder_members
 from whichside.tables.mapping import as_typed
 from whichside.tables.writing import columns_of, write_table
 
-__all__ = ["Imported", "import_recordings"]
+__all__ = ["SKIPPED_FILE", "Imported", "import_recordings"]
 
 
 @dataclass

@@ -52,12 +52,13 @@ def _test(task: str, gaze: Ints, choice: Ints, who: Ints, side: Ints) -> Predict
     # Sato (1990): alike - odds_ratio × unlike has the variance odds_ratio × spread.
     spread = (((both + neither + 1) * unlike + (gaze_only + choice_only + 1) * alike) / n).sum()
     r, s = (np.bincount(strata[0], part) for part in (alike, unlike))
-    variances = [(0.0, spread, 0.0), *[(s @ s, -2 * r @ s, r @ r)] * is_within]
+    between_people = float(s @ s), -2 * float(r @ s), float(r @ r)
+    variances = [(0.0, float(spread), 0.0), *[between_people] * is_within]
     limits = [_limits(r.sum(), s.sum(), *variance) for variance in variances]
     if not spread:
         p = math.nan
     elif is_within:
-        p = math.erfc(abs(r.sum() - s.sum()) / math.sqrt(2 * max(map(sum, variances))))
+        p = math.erfc(abs(r.sum() - s.sum()) / math.sqrt(2 * max(map(math.fsum, variances))))
     else:
         p = _fisher(int(both[0]), int(gaze.sum()), int(choice.sum()), len(gaze))
     return PredictionTest(
@@ -65,12 +66,17 @@ def _test(task: str, gaze: Ints, choice: Ints, who: Ints, side: Ints) -> Predict
         len(gaze),
         is_within,
         int((r + s > 0).sum()) if is_within else len(gaze) * bool(spread),
-        *(float(choice[gaze == on].mean()) if (gaze == on).any() else math.nan for on in (1, 0)),
+        _rate(choice[gaze == 1]),
+        _rate(choice[gaze == 0]),
         float(r.sum() / s.sum()) if s.any() else math.inf if r.any() else math.nan,
         min(low for low, _ in limits),
         max(high for _, high in limits),
         p,
     )
+
+
+def _rate(responses: Ints) -> float:
+    return float(responses.mean()) if len(responses) else math.nan
 
 
 def _limits(r: float, s: float, square: float, linear: float, constant: float) -> Interval:

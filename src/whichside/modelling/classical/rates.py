@@ -8,6 +8,7 @@ With repeated trials the participant stays the unit, so that their dependence in
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -134,9 +135,12 @@ def chance_tests(coded: CodedResponses) -> list[ChanceTest]:
     tests = []
     for measure, task, n_rows, ones, trials in cells(coded):
         n, (rate, low, high) = int(trials.sum()), _rate_and_limits(ones, trials)
-        found = _tests(2 * ones - trials) | {"rate": rate, "low": low, "high": high}
-        counts = {"missing": n_rows - n, "participants": len(trials)}
-        tests.append(ChanceTest(measure, task, int(ones.sum()), n, **found, **counts))
+        found = _tests(2 * ones - trials)
+        tested = found["chisq"], found["p"], found["p_exact"]
+        counts = n_rows - n, len(trials)
+        tests.append(
+            ChanceTest(measure, task, int(ones.sum()), n, *tested, rate, low, high, *counts)
+        )
     return tests
 
 
@@ -146,10 +150,8 @@ def mcnemar_tests(coded: CodedResponses) -> list[McNemarTest]:
         neither, choice_only, gaze_only, both = np.bincount(2 * gaze + choice, None, 4).tolist()
         _, who = np.unique(coded.participant[rows], return_inverse=True)
         balances = np.bincount(who, gaze - choice).astype(np.intp)
-        counts = both, gaze_only, choice_only, neither
-        tests.append(
-            McNemarTest(task, *counts, **_paired_tests(balances), participants=len(balances))
-        )
+        found: dict[str, Any] = _paired_tests(balances) | {"participants": len(balances)}
+        tests.append(McNemarTest(task, both, gaze_only, choice_only, neither, **found))
     return tests
 
 

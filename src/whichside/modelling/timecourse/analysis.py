@@ -157,7 +157,7 @@ def _per_person(table: pd.DataFrame, name: str, samples: Samples) -> Floats:
             f"--covariate needs one value for each participant, but {name} varies within "
             f"{shortlist(varying)}."
         )
-    return groups.first().reindex(samples.participants).to_numpy()
+    return groups.first().reindex(samples.participants).to_numpy().astype(np.float64)
 
 
 def _whole(samples: Samples, bin_ms: float) -> Span:

@@ -146,7 +146,8 @@ class Permuting:
             mass = float(t[start:end].sum())
             p = float(((null >= abs(mass) * (1 - TIE)).sum() + added) / (len(null) + added))
             mcse = added * math.sqrt(p * (1 - p) / len(null))
-            clusters.append(Cluster(*self.edges_ms[[start, end]].tolist(), mass, p, mcse))
+            start_ms, end_ms = self.edges_ms[[start, end]].tolist()
+            clusters.append(Cluster(start_ms, end_ms, mass, p, mcse))
         df = (~np.isnan(values)).sum(axis=0) - n_parameters
         rows = np.where(df > 0, [estimate, t, df, 2 * special.stdtr(df, -np.abs(t))], np.nan)
         bins = [

@@ -74,7 +74,7 @@ def read_samples(table: pd.DataFrame) -> Samples:
             "trial": as_text(as_text(table["trial"]), whole_number) if "trial" in table else "",
         }
     ).reset_index(drop=True)
-    time_ms = to_numbers(table, "time_ms").to_numpy()
+    time_ms = to_numbers(table, "time_ms").to_numpy().astype(np.float64)
     aoi = to_levels(table, "aoi", AOIS).to_numpy(na_value=_UNSEEN).astype(np.int8)
     gaps = {name: (names[name] == "").to_numpy() for name in ("participant", "task")}
     for name, empty in (gaps | {"time_ms": ~np.isfinite(time_ms)}).items():
@@ -127,7 +127,7 @@ def _numbered(names: pd.DataFrame, first_tasks: list[str]) -> tuple[pd.DataFrame
         trials[name].cat.codes.astype(np.intp) for name in ("participant", "task")
     )
     trials["trial"] = [_plain(name) for name in trials["trial"]]
-    return trials, groups.ngroup().to_numpy()
+    return trials, groups.ngroup().to_numpy().astype(np.intp)
 
 
 def _plain(trial: str) -> int | str:

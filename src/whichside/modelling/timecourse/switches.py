@@ -38,11 +38,15 @@ def switches(samples: Samples, span: Span, reaction_ms: Span) -> Switches:
     switch_ms[switched] = time_ms[across[landing]]
     leave_ms[switched] = time_ms[last_on_start[across[landing]] + 1]
     trials = samples.trials[NAMES].assign(
-        start=[STARTS[code] for code in start], switch_ms=switch_ms, leave_ms=leave_ms
+        start=np.array([STARTS[code] for code in start], object),
+        switch_ms=switch_ms,
+        leave_ms=leave_ms,
     )
     trials = trials.iloc[present]
-    means = trials.groupby(["task", "start"], observed=True, as_index=False)["switch_ms"].agg(
-        trials="size", switched="count", mean_ms="mean"
+    means = (
+        trials.groupby(["task", "start"], observed=True)["switch_ms"]
+        .agg(trials="size", switched="count", mean_ms="mean")
+        .reset_index()
     )
     timely = trials["switch_ms"].between(*reaction_ms, inclusive="left")
     reactions = (

@@ -42,9 +42,10 @@ def classical_section(tests: ClassicalTests) -> Section:
         *findings.prediction_findings(tests),
         *(finding for means in tests.means for finding in findings.mean_findings(means)),
         *_cautions(tests),
-        *([_plot(tests), _rate_table(tests)] if tests.chance else []),
-        Folded("Every test", list(_details(tests))),
     ]
+    if tests.chance:
+        blocks += [_plot(tests), _rate_table(tests)]
+    blocks.append(Folded("Every test", list(_details(tests))))
     works = [WILSON] * bool(tests.chance) + [MCNEMAR] * bool(tests.mcnemar)
     works += [ROUDER] * bool(tests.means or tests.repeated)
     return Section("Rates and classical tests", blocks, " ".join(_methods(tests)), works)
