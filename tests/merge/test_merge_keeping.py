@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sqlite3
 
 import pandas as pd
 import pytest
@@ -146,3 +147,18 @@ def test_python_gives_what_the_commands_give(filmed, tmp_path):
     assert [path.name for path in whichside.export(study, "frames")] == ["frames.csv"]
     with pytest.raises(TypeError, match="mirored"):
         whichside.merge_choices(study, mirored=True)
+
+
+def test_ctrl_c_as_a_transaction_begins_leaves_none_open(coded):
+    class Interrupted(sqlite3.Connection):
+        def execute(self, sql, *values):
+            cursor = super().execute(sql, *values)
+            if sql.startswith("BEGIN"):
+                raise KeyboardInterrupt
+            return cursor
+
+    db = sqlite3.connect(coded.study / "study.sqlite", autocommit=True, factory=Interrupted)
+    with Study(coded.study, db, is_writable=True) as study:
+        with pytest.raises(KeyboardInterrupt), study.without_syncing(), study.transaction():
+            pass
+        assert not db.in_transaction

@@ -69,8 +69,8 @@ class Study:
         if self.db.in_transaction:
             yield self.db
             return
-        self.db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        try:
+        try:  # from here, as Ctrl-C during a wait for the lock arrives once it is held
+            self.db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield self.db
             self.db.execute("COMMIT")
         finally:
@@ -109,6 +109,8 @@ class Study:
         try:
             yield
         finally:
+            if self.db.in_transaction:  # Ctrl-C came as one was being entered or left
+                self.db.execute("ROLLBACK")
             self.db.execute(f"PRAGMA synchronous = {before}")
 
     @contextmanager
