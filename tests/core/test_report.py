@@ -302,9 +302,11 @@ def test_a_table_with_a_bad_value_gets_no_report(whichside, tmp_path):
 
 
 def test_conditions_that_look_like_a_slip_of_the_pen_are_pointed_out(tmp_path):
-    table = pd.DataFrame({"participant": ["a", "b"], "task": ["near", "near."], "on_target": 1})
+    table = pd.DataFrame(
+        {"participant": ["a", "b"], "task": ["near by", "near-by"], "on_target": 1}
+    )
     front_door.write_report(table, out=tmp_path)
-    assert "counted as different conditions: 'near' and 'near.'" in opening_of(tmp_path)
+    assert "counted as different conditions: 'near by' and 'near-by'" in opening_of(tmp_path)
 
 
 def test_looks_outside_the_planned_latencies_count_as_missing(tmp_path):

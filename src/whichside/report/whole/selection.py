@@ -51,7 +51,7 @@ def select(table: pd.DataFrame, rules: Exclusions) -> tuple[pd.DataFrame, list[L
         )
     if rules.min_trials:
         has_gaze = has_value(table, *GAZE_VALUES)
-        usable = is_gaze(table) & (has_gaze | ~has_gaze.any())
+        usable = is_gaze(table) & (has_gaze | (not has_gaze.any()))
         kept = table[usable.groupby(table["participant"]).transform("sum") >= rules.min_trials]
         losses.append(_loss(f"at least {rules.min_trials} usable gaze trials", table, kept))
         table = kept
