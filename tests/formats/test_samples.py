@@ -6,6 +6,7 @@ import pytest
 from formats.lab_files import read_csv
 
 from samples import make
+from whichside.gaze import code_clip
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def test_calibration_looks_go_to_their_known_side(coded, samples):
     [
         ("no look", {"look": "none", "status": "auto"}),
         ("return to centre", {"look": "image_left", "landing": "centre"}),
-        ("borderline size", {"status": "review"}),
+        ("borderline size", {"look": "none", "status": "auto"}),  # a third of the way to a side
         ("cut off", {"status": "review", "look": ""}),
         ("two faces", {"status": "review"}),
     ],
@@ -61,6 +62,11 @@ def test_calibration_looks_go_to_their_known_side(coded, samples):
 def test_awkward_clips_come_out_as_the_readme_says(coded, samples, case, expected):
     for _, code in pairs(coded, samples, case):
         assert {name: code[name] for name in expected} == expected, code
+
+
+def test_a_borderline_look_is_doubted_where_the_sides_are_unknown(coded, samples):
+    for _, code in pairs(coded, samples, "borderline size"):
+        assert code_clip(samples / "videos" / code["clip"]).status == "review"
 
 
 def test_the_truth_serves_as_hand_codes(whichside, coded, samples):

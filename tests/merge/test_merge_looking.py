@@ -98,7 +98,7 @@ def test_an_offset_is_added_to_the_window(lab):
     rows = "long.mp4,P01,TB,left,5000,8000,-500\nlong.mp4,P01,FB,left,100,3100,-500\n"
     lab.code("--mirrored", trials=f"{HEADER},start_ms,end_ms,offset_ms\n{rows}")
     lab.merge()
-    assert lab.results("gaze") == {"P01 TB": 1, "P01 FB": "bad window"}
+    assert lab.results("gaze") == {"P01 TB": 1, "P01 FB": "before the recording"}
     assert lab.rows("gaze.csv")[1]["start_ms"] == "4500"
 
 

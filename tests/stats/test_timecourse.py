@@ -183,7 +183,7 @@ def test_one_straggling_trial_does_not_drown_the_effect():
 
 def test_too_few_people_are_not_testable(whichside, tmp_path):
     text = words(whichside("stats", "timecourse", saved(study(5, 30, 4), tmp_path)).stdout)
-    assert "not testable in 0 than in 1" in text
+    assert "not testable in 0 against 1" in text
     assert "no evidence against an effect" in text
 
 

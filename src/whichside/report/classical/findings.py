@@ -156,7 +156,8 @@ def _finding(subject: str, sides: Sequence[str], outcomes: Sequence[Outcome]) ->
     found: dict[str, list[str]] = {side: [] for side in (*sides, "not testable")}
     for task, difference, p, figures in outcomes:
         at = 3 if math.isnan(p) else 2 if p >= ALPHA else int(difference < 0)
-        [*found.values()][at].append(f"{task} ({figures})")
+        name = task.replace(" than in ", " against ") if math.isnan(p) else task
+        [*found.values()][at].append(f"{name} ({figures})")
     parts = [f"{side} in {listed(tasks)}" for side, tasks in found.items() if tasks]
     adjusted = holm(np.array([outcome.p for outcome in outcomes]))
     frail = [

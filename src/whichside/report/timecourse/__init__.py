@@ -96,7 +96,7 @@ def _finding(
     n_tests = sum(map(bool, tests.values()))
     for name, test in tests.items():
         if test is None or not _can_tell(test, n_tests):
-            found["not testable in"].append(name)
+            found["not testable in"].append(name.replace(" than in ", " against "))
             continue
         ranked = sorted(test.clusters, key=lambda cluster: abs(cluster.sum))
         reliable = {c.sum < 0: c for c in ranked if adjusted(c.p, n_tests) < ALPHA}
