@@ -12,7 +12,8 @@ import whichside
 from whichside.cli._app import COMMANDS, GROUPS, build_app
 
 OPTION = re.compile(r"^  -.*\n(?: {8}.*\n)*", re.MULTILINE)
-COMMON = 4
+CLUTTER = re.compile(r"^(Usage: |Arguments:\n|Options:\n)|\s+\[required]", re.MULTILINE)
+COMMON = 3
 COMMANDS_OPENING = """\
 # Commands
 
@@ -76,7 +77,7 @@ def commands() -> str:
             text = text.replace(entry, "")
         flags = [flag for entry in shared if (flag := entry.split()[0]) != "-h,"]
         text += f"  {', '.join(flags)}\n" * bool(flags)
-        parts.append(f"## {name}\n\n```text\n{text.removesuffix('\nOptions:\n')}```\n")
+        parts.append(f"## {name}\n\n```text\n{CLUTTER.sub('', text).rstrip()}\n```\n")
     return "\n".join(parts)
 
 
