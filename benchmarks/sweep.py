@@ -42,7 +42,7 @@ def sweep(folder: Path, n_clips: int) -> dict[str, Cost]:
         "export": [study],
         "stats tests": [study],
         "stats glmm": [study],
-        "stats lmm": [study, "--outcome", "onset_ms"],
+        "stats lmm": [study, FORMULA],
         "stats timecourse": [study],
         "stats mixing": [study],
         "stats power": [study, "--sizes", 40, "--simulations", 100],
