@@ -13,6 +13,7 @@ from whichside.report.provisional import provisional
 from whichside.tables.cells import Cells, read_cells
 from whichside.tables.mapping import Mappings, as_typed
 from whichside.tables.notice import NOTICE, notice_of
+from whichside.tables.reading import frame_of
 from whichside.tables.spellings import name_key
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def table_from(
     if isinstance(data, Path | str) and not (derive and Path(data).is_dir()):
         theirs = [rename.theirs for rename in mappings.columns]
         cells = read_cells(Path(data), (), [*theirs, *optional, *required])
-        table = _frame(mappings.applied(cells))
+        table = frame_of(mappings.applied(cells))
     elif isinstance(data, pd.DataFrame):
         table = _mapped(_unambiguous(data), mappings)
     else:
@@ -114,12 +115,6 @@ def _derived(
     return table
 
 
-def _frame(cells: Cells) -> pd.DataFrame:
-    table = pd.DataFrame(cells.columns, index=pd.Index(cells.rows, name="row"), dtype="str")
-    table.attrs["source"] = cells.source
-    return table
-
-
 def _mapped(table: pd.DataFrame, mappings: Mappings) -> pd.DataFrame:
     """Map a data frame by way of its text. Columns whose values stay keep their types."""
     if not (mappings.columns or mappings.values or mappings.where):
@@ -128,7 +123,7 @@ def _mapped(table: pd.DataFrame, mappings: Mappings) -> pd.DataFrame:
     source = table.attrs.get("source", "The table")
     cells = mappings.applied(Cells(source, list(range(len(table))), texts))
     kept = table.iloc[cells.rows]
-    mapped = _frame(cells).set_axis(kept.index)
+    mapped = frame_of(cells).set_axis(kept.index)
     news = [mappings.renamed(str(name), "data") for name in table.columns]
     for name, new in zip(table.columns, news, strict=True):
         if new and news.count(new) == 1 and not mappings.recoder(new):

@@ -5,12 +5,13 @@ import io
 import os
 import sys
 
+from whichside.defaults import ONE_THREAD
+
 
 def main() -> None:
     """Run the command line as a process of its own."""
-    # Work is shared out between processes, where more threads only spin. NumPy reads these once.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    for variable, value in ONE_THREAD.items():
+        os.environ.setdefault(variable, value)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # imports make many objects and little garbage

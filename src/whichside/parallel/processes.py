@@ -23,15 +23,13 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
+from whichside.defaults import ONE_THREAD
 from whichside.parallel.outcome import Failure, attempt
 
 ORPHAN_CHECK_S = 0.5
 TICK_S = 0.5  # time is counted in steps, so that a suspended run (Ctrl-Z) does not use it up
 SPARE_S = 20.0  # how long a worker that was slow to start waits for another map
 NICENESS = 10
-ONE_THREAD = dict.fromkeys(
-    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
 
 _spares: defaultdict[bool, list["Worker"]] = defaultdict(list)  # by whether they give way
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from whichside.tables.cells import read_cells
+from whichside.tables.cells import Cells, read_cells
 
 
 def read_table(
@@ -17,7 +17,10 @@ def read_table(
     name. `required` and `optional` columns are found whatever their case and spacing, and take
     the spelling given here; other columns keep their own.
     """
-    cells = read_cells(path, required, optional)
+    return frame_of(read_cells(path, required, optional))
+
+
+def frame_of(cells: Cells) -> pd.DataFrame:
     table = pd.DataFrame(cells.columns, index=pd.Index(cells.rows, name="row"), dtype="str")
     table.attrs["source"] = cells.source
     return table

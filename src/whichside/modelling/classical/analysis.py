@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from whichside.defaults import ALPHA
+from whichside.defaults import ALPHA, CHANCE
 from whichside.errors import InputError
 from whichside.modelling.bayes_factors import BayesFactor, of_proportion
 from whichside.modelling.classical import rates
@@ -136,11 +136,11 @@ def evidence_of(ones: Ints, trials: Ints) -> Evidence:
     """Repeated trials are not independent, so their Bayes factor is that of participants' rates."""
     if not len(trials):
         return Evidence(None, 0)
-    own_p = np.minimum(1, 2 * special.bdtr(np.minimum(ones, trials - ones), trials, rates.CHANCE))
+    own_p = np.minimum(1, 2 * special.bdtr(np.minimum(ones, trials - ones), trials, CHANCE))
     individually = int((holm(own_p) < ALPHA).sum())
     if np.isin(ones / trials, (0, 1)).all():  # each participant amounts to one response
         return Evidence(of_proportion(int((ones > 0).sum()), len(trials)), individually)
-    return Evidence(one_sample(ones / trials, rates.CHANCE).bayes_factor, individually)
+    return Evidence(one_sample(ones / trials, CHANCE).bayes_factor, individually)
 
 
 def _with_log(row: dict[str, Any]) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from itertools import combinations
 
 import pandas as pd
 
+from whichside.defaults import CHANCE
 from whichside.errors import InputError
 from whichside.modelling.ttests import TTest, difference, of_shares, one_sample
 
-PROPORTION, CHANCE = "prop_target", 0.5
+PROPORTION = "prop_target"
 
 
 @dataclass(frozen=True)

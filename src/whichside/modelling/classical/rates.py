@@ -17,8 +17,6 @@ from numpy.typing import NDArray
 from whichside.modelling.intervals import rate_limits
 from whichside.modelling.levels import MEASURES
 
-CHANCE = 0.5
-
 type Ints = NDArray[np.intp]
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whichside.defaults import SEED
+from whichside.defaults import CHANCE, SEED
 from whichside.errors import InputError
 from whichside.modelling.responses import as_text
 from whichside.modelling.timecourse import proportions
 from whichside.modelling.timecourse.clusters import ClusterTest, Permuting
-from whichside.modelling.timecourse.proportions import CHANCE, Trackloss, WindowProportions
+from whichside.modelling.timecourse.proportions import Trackloss, WindowProportions
 from whichside.modelling.timecourse.samples import (
     Floats,
     Samples,

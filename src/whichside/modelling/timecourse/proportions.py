@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whichside.defaults import CHANCE
 from whichside.looks.looking import MAX_UNSEEN
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.timecourse.samples import LOST, TARGET, Floats, Samples, Span, share
 from whichside.modelling.ttests import TTest, difference, of_shares, share_limits
 
-CHANCE = 0.5
 NAMES = ["participant", "trial", "task"]
 
 

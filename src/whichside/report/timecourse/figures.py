@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from whichside.defaults import CHANCE
 from whichside.modelling.timecourse import TimeCourse
 from whichside.modelling.timecourse.clusters import FEWEST_IN_BIN
-from whichside.modelling.timecourse.proportions import CHANCE
 from whichside.report.style import GREY, LINES, PALETTE, is_narrow, panels
 
 if TYPE_CHECKING:

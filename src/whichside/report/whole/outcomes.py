@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from whichside.defaults import CHANCE
 from whichside.errors import InputError
 from whichside.modelling.classical import classical_tests
-from whichside.modelling.classical.rates import CHANCE
 from whichside.modelling.glmm import MixedFit, fit_glmm, fit_lmm
 from whichside.modelling.glmm.default import fit_default
 from whichside.modelling.glmm.specification.columns import Columns
