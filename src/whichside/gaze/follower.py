@@ -1,9 +1,10 @@
-"""Following the eyes through one window, from frames that are handed over one by one.
+"""Following the eyes through one window, from frames that are handed over in order.
 
 frame → band (face) → sample (irises) → reading (steps, anchors) → gaze → track
 """
 
 import math
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from statistics import median
 
@@ -30,7 +31,7 @@ UNSEEN = math.nan, math.nan
 
 
 class Follower:
-    """Call `see` with each frame from `opens_ms` to before `closes_ms`, and then `track`."""
+    """Call `see` until a frame reaches `closes_ms` or the recording ends, and then `track`."""
 
     def __init__(self, start_ms: float, end_ms: float, subject: Subject) -> None:
         self.start_ms = start_ms
@@ -46,19 +47,10 @@ class Follower:
         self._seat: Seat | None = None
         self._latest: tuple[Band, Picture] | None = None
 
-    def see(self, frame: Frame) -> None:
-        time_ms = frame.time_ms - self.start_ms
-        self._used_ms[time_ms] = self._latest_ms
-        if time_ms - self._latest_ms < SHORTEST_STEP_MS:
-            return
-        picture = self._oriented(frame.picture)
-        if self._repeats.is_repeat(time_ms, picture):
-            return
-        self._used_ms[time_ms] = self._latest_ms = time_ms
-        band = self._tracker.follow(time_ms, picture)
-        if band and band.eyes_in_view:
-            self._seat, self._latest = self._seat or self._seat_of(band), (band, picture)
-            self._repeats.keep(time_ms, picture, band.region)
+    def see(self, frames: Iterable[Frame]) -> None:
+        """Take the next frames, of which those from `opens_ms` to before `closes_ms` count."""
+        own = [f for f in frames if f.reaches(self.opens_ms) and not f.reaches(self.closes_ms)]
+        for time_ms, band in list(self._bands(own)):  # one stage at a time is the quicker
             self._add(Sample(time_ms, band, self._samples[-1] if self._samples else None))
 
     def track(self, has_ended: bool) -> Track:
@@ -90,6 +82,23 @@ class Follower:
                 (time_ms, *seen.get(used_ms, UNSEEN)) for time_ms, used_ms in self._used_ms.items()
             ),
         )
+
+    def _bands(self, frames: Iterable[Frame]) -> Iterator[tuple[float, Band]]:
+        """Yield the time and the band of each new picture that shows both eyes."""
+        for frame in frames:
+            time_ms = frame.time_ms - self.start_ms
+            self._used_ms[time_ms] = self._latest_ms
+            if time_ms - self._latest_ms < SHORTEST_STEP_MS:
+                continue
+            picture = self._oriented(frame.picture)
+            if self._repeats.is_repeat(time_ms, picture):
+                continue
+            self._used_ms[time_ms] = self._latest_ms = time_ms
+            band = self._tracker.follow(time_ms, picture)
+            if band and band.eyes_in_view:
+                self._seat, self._latest = self._seat or self._seat_of(band), (band, picture)
+                self._repeats.keep(time_ms, picture, band.region)
+                yield time_ms, band
 
     def _oriented(self, picture: Picture) -> Picture:
         """Show the networks a clip and its mirror image alike, so that they can favour no side."""

@@ -1,16 +1,20 @@
 """Tracking a file: every window in one pass through it."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 
 from whichside.gaze.codes import MAX_WINDOW_MS, Settings, Subject, Window
 from whichside.gaze.follower import Follower
-from whichside.gaze.video import Video, VideoError
+from whichside.gaze.video import Frame, Video, VideoError
 from whichside.looks.doubts import SPARE_MS
 from whichside.looks.track import Track
 
 DEFAULTS = Settings()
+# Decoding and following drive each other out of the processor's caches, so they work in bursts.
+BURST_FRAMES, BURST_PIXELS = 16, 16_000_000
 
 
 def track_windows(
@@ -38,20 +42,29 @@ def track_windows(
 def _follow(
     video: Video, windows: Iterable[Window], face: Subject
 ) -> Iterator[tuple[Window, Track]]:
-    """Yield each window's track as it is finished. Frames that none needs are skipped."""
+    """Yield each window's track as it is finished."""
     waiting = [(w, Follower(*w.reach(DEFAULTS).span_ms(DEFAULTS), face)) for w in windows]
     waiting.sort(key=lambda pair: pair[1].opens_ms, reverse=True)
+    spans_ms = [(follower.opens_ms, follower.closes_ms) for _, follower in reversed(waiting)]
     active: dict[Window, Follower] = {}
-    while active or waiting:
-        frame = video.next_frame(0 if active else waiting[-1][1].opens_ms)
-        if frame is None:
-            break
-        while waiting and frame.reaches(waiting[-1][1].opens_ms):
+    burst = min(max(BURST_PIXELS // math.prod(video.size_px), 1), BURST_FRAMES)
+    for frames in batched(_frames_of(video, spans_ms), burst):
+        while waiting and frames[-1].reaches(waiting[-1][1].opens_ms):
             active.update([waiting.pop()])
         for window, follower in list(active.items()):
-            if frame.reaches(follower.closes_ms):
+            follower.see(frames)
+            if frames[-1].reaches(follower.closes_ms):
                 yield window, active.pop(window).track(has_ended=False)
-            else:
-                follower.see(frame)
+        del frames  # so that the decoder can use their memory again
     for window, follower in [*active.items(), *waiting]:
         yield window, follower.track(has_ended=True)
+
+
+def _frames_of(video: Video, spans_ms: Iterable[tuple[float, float]]) -> Iterator[Frame]:
+    """Yield the frames of spans that come in order of their starts, and the first after each."""
+    frame = None
+    for from_ms, to_ms in spans_ms:
+        while not (frame and frame.reaches(to_ms)):
+            if (frame := video.next_frame(from_ms)) is None:
+                return
+            yield frame

@@ -148,6 +148,7 @@ class Video:
         self._check_size(first[0].width, first[0].height)
         pixel_aspect = self._stream.sample_aspect_ratio or self._decoder.sample_aspect_ratio
         self._view = View(first[0], float(pixel_aspect or 1))
+        self.size_px = self._view.size
         # A damaged opening must show as a gap, or a later look would pass for the first.
         origin = self._stamp(first[0]) if lost_stamp is None else lost_stamp
         self.origin_ms = min([(origin or 0) * self._tick_ms, *self._sound_starts_ms()])
