@@ -8,6 +8,7 @@ import av
 import numpy as np
 import pytest
 
+from whichside import code_folder
 from whichside.errors import InputError
 from whichside.gaze import Settings, Window, code_clip, code_windows
 from whichside.gaze.video import Video
@@ -173,6 +174,22 @@ def test_windows_in_any_order_and_overlap_are_each_coded_as_if_alone(session, co
     ]
     assert [found.onset_ms for found in codes[1:4]] == pytest.approx([300, 500, 300], abs=10)
     assert codes == [code_clip(path, window) for window in windows]
+
+
+def test_a_long_recording_is_shared_between_workers_and_gives_the_same_codes(session, tmp_path):
+    (videos := tmp_path / "videos").mkdir()
+    (videos / "a.mp4").write_bytes(session.read_bytes())
+    rows = [f"a.mp4,P1,TB,{ms},left,{ms},{ms + 600}" for ms in (3000, 200, 2000, 1100, 3700)]
+    header = "clip,participant,task,trial,target_side,start_ms,end_ms"
+    (trials := tmp_path / "trials.csv").write_text("\n".join([header, *rows]))
+    totals = []
+    for jobs in (1, 2):
+        given = {"trials": trials, "jobs": jobs, "progress": lambda _, total: totals.append(total)}
+        assert code_folder(videos, tmp_path / str(jobs), **given).n_read == len(rows)
+        assert totals[-1] == jobs
+    alone, shared = ((tmp_path / jobs / "gaze.csv").read_text() for jobs in "12")
+    assert shared == alone
+    assert "image_left" in shared
 
 
 @pytest.mark.parametrize(

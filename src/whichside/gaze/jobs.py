@@ -1,6 +1,9 @@
 """Tracking one file in a worker. Heavy libraries load only when there is work to do."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import batched
 from pathlib import Path
 
 from whichside.gaze.codes import Subject, Window
@@ -9,6 +12,7 @@ from whichside.gaze.folders import content_of, size_in, stamp_of
 # A clip takes under a second and a long recording under 0.5 s a megabyte; past these it hangs.
 TIME_LIMIT_S = 60.0
 TIME_LIMIT_S_PER_MB = 10.0
+FEWEST_TO_SHARE = 4  # windows for one worker, which has to read its way to them
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +24,16 @@ class Job:
     content: str
     reaches: list[tuple[float, float]]
     face: Subject
+
+
+def share_out(jobs: Sequence[Job], n_workers: int) -> list[Job]:
+    """Cut up and order the jobs so that no core is left with a long recording at the end."""
+    share = max(math.ceil(sum(len(job.reaches) for job in jobs) / n_workers), FEWEST_TO_SHARE)
+    return [
+        replace(job, reaches=list(part))
+        for job in sorted(jobs, key=lambda job: -size_in(job.stamp))
+        for part in batched(sorted(job.reaches), share)
+    ]
 
 
 def load_coder() -> None:

@@ -9,8 +9,7 @@ from typing import Unpack
 
 from whichside.errors import InputError
 from whichside.gaze.codes import CODER_VERSION
-from whichside.gaze.folders import size_in
-from whichside.gaze.jobs import Job, load_coder, time_limit_s, track_file
+from whichside.gaze.jobs import Job, load_coder, share_out, time_limit_s, track_file
 from whichside.parallel import Failure, Workers, isolated_map
 from whichside.scoring.merged import Merged
 from whichside.study import videos as video_files
@@ -72,22 +71,22 @@ def code_folder(
             if find_markers(study, workers):
                 link_trials(study)
             note_early_ends(study)
-            todo = _jobs(study, retry=True)
+            todo = _jobs(study, workers, retry=True)
             failures = _track(study, todo, workers)
         finally:
             merged = refresh_files(study)
-        _blame_machine(study, len(todo), failures, workers)
+        _blame_machine(study, todo, failures, workers)
         return Coding(sum(len(job.reaches) for job in todo), merged or derive_responses(study))
 
 
 def track_pending(study: Study, workers: Workers) -> int:
     """Read the clips that the service has added, and return how many. `refresh_files` follows."""
     link_trials(study)
-    _track(study, todo := _jobs(study, retry=False), workers)
-    return len(todo)
+    _track(study, todo := _jobs(study, workers, retry=False), workers)
+    return _n_videos(todo)
 
 
-def _jobs(study: Study, *, retry: bool) -> list[Job]:
+def _jobs(study: Study, workers: Workers, *, retry: bool) -> list[Job]:
     """A video that has gone since the folder was last searched is left as it is."""
     by_content, jobs = defaultdict(list), []
     with study.transaction(write=False):
@@ -101,8 +100,11 @@ def _jobs(study: Study, *, retry: bool) -> list[Job]:
         clip, reaches = stretches[0].clip, [(s.start_ms, s.end_ms) for s in stretches]
         if paths[clip].exists():
             jobs.append(Job(str(paths[clip].absolute()), files[clip].stamp, content, reaches, face))
-    # The largest go first, so that no core is left with a long recording at the end.
-    return sorted(jobs, key=lambda job: -size_in(job.stamp))
+    return share_out(jobs, workers.count)
+
+
+def _n_videos(jobs: list[Job]) -> int:
+    return len({job.content for job in jobs})
 
 
 def _track(study: Study, jobs: list[Job], workers: Workers) -> Counter[str]:
@@ -129,11 +131,12 @@ def _reason(error: Exception) -> str:
     return f"the video could not be coded: {str(error) or type(error).__name__}"
 
 
-def _blame_machine(study: Study, n_jobs: int, failures: Counter[str], workers: Workers) -> None:
-    all_failed = n_jobs == failures.total() >= FEWEST_TO_BLAME_MACHINE
-    if all_failed and n_jobs >= len(footage.coded_contents(study)):
+def _blame_machine(study: Study, jobs: list[Job], failures: Counter[str], workers: Workers) -> None:
+    n_videos = _n_videos(jobs)
+    all_failed = failures.total() == len(jobs) and n_videos >= FEWEST_TO_BLAME_MACHINE
+    if all_failed and n_videos >= len(footage.coded_contents(study)):
         raise InputError(
-            f"None of the {n_jobs:,} videos could be coded, so the fault probably lies with "
+            f"None of the {n_videos:,} videos could be coded, so the fault probably lies with "
             f"the {'cluster' if workers.scheduler else 'installation'} and not with them. The next "
             f"run tries them all again. The commonest reason: {failures.most_common(1)[0][0]}."
         )
