@@ -1,5 +1,8 @@
 """Reading the pose of the head and of the eyes with MediaPipe's attention mesh."""
 
+import cmath
+import math
+from itertools import batched
 from typing import NamedTuple
 
 import cv2
@@ -7,11 +10,12 @@ import numpy as np
 
 from whichside.gaze.faces import EYE_CORNERS, MESH_PX
 from whichside.gaze.networks import run_network, scaled
-from whichside.gaze.picture import Image, Picture, Points, Region
+from whichside.gaze.picture import Image, Picture, Region
 from whichside.gaze.surgery import EYES_PART, FACE_PART
 
 FEATURES_PX, FEATURE_STRIDE, EYE_CUT_PX, EYE_CUT_MARGIN = 48, 4, 16, 1.5
 
+MESH_POINTS = 468
 # Points of the mesh. The first two lists mirror each other.
 LEFT_POINTS = [33, 133, 234, 127, 93, 116, 70, 129]
 RIGHT_POINTS = [263, 362, 454, 356, 323, 345, 300, 358]
@@ -38,12 +42,31 @@ class Pose(NamedTuple):
     """The iris's width over the nose's length, which is larger in a small child."""
 
 
+def _span(start: int | list[int], end: int | list[int]) -> Image:
+    """Return the weights that sum the lines from some points of the mesh to others."""
+    weights = np.zeros(MESH_POINTS)
+    weights[start], weights[end] = -1, 1
+    return weights
+
+
+_SPANS = np.array(
+    [
+        _span(LEFT_POINTS, RIGHT_POINTS),
+        _span(UPPER_POINTS, LOWER_POINTS),
+        _span(*NOSE),
+        _span(EYE_CORNERS[0][0], EYE_CORNERS[1][1]),
+        *(_span(*corners) for corners in EYE_CORNERS),
+    ]
+)
+
+
 def read_pose(picture: Picture, region: Region) -> Pose | None:
     """Average the readings of a face and of its mirror image, since the network is lopsided."""
     face = scaled(picture.colour(region, MESH_PX, MESH_PX))
-    plain, mirror = _read(face), _read(cv2.flip(face, 1))
-    if plain is None or mirror is None:
+    fits = [run_network(FACE_PART, image) for image in (face, cv2.flip(face, 1))]
+    if any(presence[0] < 0 for *_, presence in fits):
         return None
+    plain, mirror = (_read(mesh, features) for mesh, features, _ in fits)
     return Pose(
         (plain.head - mirror.head.conjugate()) / 2,
         (plain.irises - mirror.irises.conjugate()) / 2,
@@ -52,47 +75,56 @@ def read_pose(picture: Picture, region: Region) -> Pose | None:
     )
 
 
-def _read(face: Image) -> Pose | None:
-    flat, features, presence = run_network(FACE_PART, face)
-    if presence[0] < 0:
-        return None
-    solid = flat.astype(float).reshape(-1, 3)
-    mesh = solid[:, 0] + 1j * solid[:, 1]
-    corners, irises = _read_eyes(mesh, features.reshape(FEATURES_PX, FEATURES_PX, -1))
-    (left, _), (_, right) = EYE_CORNERS
-    apart_px = float(np.linalg.norm(solid[right] - solid[left]))
-    offset = (irises.mean() - corners.mean()) / np.sign(mesh[right] - mesh[left])
-    across = (solid[RIGHT_POINTS] - solid[LEFT_POINTS]).sum(axis=0)
-    down = (solid[LOWER_POINTS] - solid[UPPER_POINTS]).sum(axis=0)
+def _read(mesh: Image, features: Image) -> Pose:
+    mesh, features = mesh.reshape(-1, 3), features.reshape(FEATURES_PX, FEATURES_PX, -1)
+    across, down, nose, apart, *eye_lines = (_SPANS @ mesh).tolist()
+    frames = [
+        _frame(mesh[around].tolist(), _direction(line))
+        for around, line in zip(AROUND_EYES, eye_lines, strict=True)
+    ]
+    found = run_network(EYES_PART, *(frame.cut(features) for frame in frames))
+    offset, iris_px = 0j, 0.0
+    for frame, (outline, iris) in zip(frames, batched(found, 2), strict=True):
+        corners, irises = frame.points(outline.reshape(-1, 2)[OWN_CORNERS]), frame.points(iris)
+        offset += (sum(irises) / len(irises) - sum(corners) / len(corners)) / 2
+        iris_px += abs(irises[1] - irises[3]) / 2
     return Pose(
-        complex(across[2] / np.linalg.norm(across), down[2] / np.linalg.norm(down)),
-        complex(offset / apart_px),
-        apart_px,
-        np.abs(irises[:, 1] - irises[:, 3]).mean() / np.linalg.norm(np.subtract(*solid[[*NOSE]])),
+        complex(across[2] / math.hypot(*across), down[2] / math.hypot(*down)),
+        offset / _direction(apart) / math.hypot(*apart),
+        math.hypot(*apart),
+        iris_px / math.hypot(*nose),
     )
 
 
-def _read_eyes(mesh: Points, features: Image) -> tuple[Points, Points]:
-    """Return each eye's two corners and the five points of its iris, in the mesh's pixels."""
-    frames = [
-        _frame(mesh[around], mesh[right] - mesh[left])
-        for around, (left, right) in zip(AROUND_EYES, EYE_CORNERS, strict=True)
-    ]
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size = EYE_CUT_PX, EYE_CUT_PX
-    cuts = [cv2.warpAffine(features, np.stack([f.real, f.imag]), size, None, flags) for f in frames]
-    found = [
-        flat.reshape(-1, 2) @ frames[index // 2][:2] + FEATURE_STRIDE * frames[index // 2][2]
-        for index, flat in enumerate(run_network(EYES_PART, *cuts))
-    ]
-    return np.array([points[OWN_CORNERS] for points in found[::2]]), np.array(found[1::2])
+class _Frame(NamedTuple):
+    """The steps across and down an eye's cut, and its corner, among the features."""
+
+    across: complex
+    down: complex
+    corner: complex
+
+    def cut(self, features: Image) -> Image:
+        matrix = np.array([[part.real for part in self], [part.imag for part in self]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(features, matrix, (EYE_CUT_PX, EYE_CUT_PX), None, flags)
+
+    def points(self, found: Image) -> list[complex]:
+        """Turn an eye network's points into the mesh's pixels."""
+        across, down, corner = self
+        pairs = found.reshape(-1, 2).tolist()
+        return [x * across + y * down + FEATURE_STRIDE * corner for x, y in pairs]
 
 
-def _frame(around: Points, eye_line: complex) -> Points:
-    """Return the steps across and down an eye's cut, and its corner, among the features."""
-    tilt = eye_line / abs(eye_line)
-    level = around / tilt / FEATURE_STRIDE
-    low = complex(level.real.min(), level.imag.min())
-    size = complex(level.real.max(), level.imag.max()) - low
+def _frame(around: list[list[float]], tilt: complex) -> _Frame:
+    level = [complex(x, y) / tilt / FEATURE_STRIDE for x, y, _ in around]
+    xs, ys = [point.real for point in level], [point.imag for point in level]
+    low = complex(min(xs), min(ys))
+    size = complex(max(xs), max(ys)) - low
     step = EYE_CUT_MARGIN * size / EYE_CUT_PX
-    return tilt * np.array([step.real, 1j * step.imag, low + (size - EYE_CUT_PX * step) / 2])
+    corner = low + (size - EYE_CUT_PX * step) / 2
+    return _Frame(tilt * step.real, tilt * 1j * step.imag, tilt * corner)
+
+
+def _direction(line: list[float]) -> complex:
+    """Of a line of the mesh, as the picture shows it."""
+    return cmath.rect(1, math.atan2(line[1], line[0]))

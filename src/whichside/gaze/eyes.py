@@ -61,18 +61,24 @@ class Eyes:
 
 def read_eyes(band: Band) -> Eyes:
     """Run the network on each eye. It knows only one of the two, so the other is mirrored."""
+    cuts = [
+        Region((left + right) / 2, (right - left) * INPUT_EYE_WIDTHS / INPUT_PX)
+        for left, right in band.corners.tolist()
+    ]
+    left, right = (_colour(band, cut) for cut in cuts)
+    found = [
+        run_network(models.IRIS, image) for image in (scaled(left), scaled(cv2.flip(right, 1)))
+    ]
     irises, outlines = [], []
-    for (left, right), mirror in zip(band.corners.tolist(), (False, True), strict=True):
-        in_band = Region((left + right) / 2, (right - left) * INPUT_EYE_WIDTHS / INPUT_PX)
-        region = Region(band.region.to_picture(in_band.centre), band.region.step * in_band.step)
-        rgb = band.picture.colour(region, INPUT_PX, INPUT_PX)
-        outline, iris = (
-            in_band.to_picture(_points(flat, mirror))
-            for flat in run_network(models.IRIS, scaled(cv2.flip(rgb, 1) if mirror else rgb))
-        )
-        irises.append(iris.mean())
-        outlines.append(outline[ROUND_THE_EYE])
+    for cut, (outline, iris), mirror in zip(cuts, found, (False, True), strict=True):
+        irises.append(cut.to_picture(_points(iris, mirror)).mean())
+        outlines.append(cut.to_picture(_points(outline, mirror)[ROUND_THE_EYE]))
     return Eyes(np.array(irises), np.array(outlines), np.array([_across(band, i) for i in irises]))
+
+
+def _colour(band: Band, cut: Region) -> Image:
+    region = Region(band.region.to_picture(cut.centre), band.region.step * cut.step)
+    return band.picture.colour(region, INPUT_PX, INPUT_PX)
 
 
 def _across(band: Band, iris: complex) -> Image:

@@ -20,6 +20,7 @@ class View:
         self.flips = (c < 0, b < 0) if self.sideways else (a < 0, d < 0)
         size = round(first.width * min(max(pixel_aspect, 0.25), 4)), first.height
         self.size = size[::-1] if self.sideways else size
+        self._layouts: dict[tuple[int, int], Layout] = {}
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         interlaced = frame.interlaced_frame
@@ -28,7 +29,13 @@ class View:
         luma, cb, cr = (_pixels(plane) for plane in frame.planes)
         if interlaced:  # blend the two instants, which would otherwise comb every edge
             luma = cv2.GaussianBlur(luma, (1, 3), 0)
-        extents = [complex(frame.width, 0), complex(0, frame.height)]
+        stored = frame.width, frame.height
+        if stored not in self._layouts:
+            self._layouts[stored] = self._layout(*stored)
+        return Picture((luma, cr, cb), self._layouts[stored], *self.size)
+
+    def _layout(self, stored_width: int, stored_height: int) -> Layout:
+        extents = [complex(stored_width, 0), complex(0, stored_height)]
         if self.sideways:
             extents.reverse()
         across, down = (
@@ -36,9 +43,9 @@ class View:
             for extent, flip, shown in zip(extents, self.flips, self.size, strict=True)
         )
         width, height = self.size
-        stored_centre = complex(frame.width - 1, frame.height - 1) / 2
+        stored_centre = complex(stored_width - 1, stored_height - 1) / 2
         origin = stored_centre - across * (width - 1) / 2 - down * (height - 1) / 2
-        return Picture((luma, cr, cb), Layout(origin, across, down), width, height)
+        return Layout(origin, across, down)
 
 
 def _pixels(plane: "av.video.plane.VideoPlane") -> Image:
