@@ -7,12 +7,14 @@ import csv
 import subprocess
 import sys
 import time
+from collections import deque
 
 from gaze_footage import FOOTAGE, SCRATCH, real_clips, run_baseline, run_whichside
 from measure import print_table
 
 from whichside.gaze import Settings, Window
 from whichside.gaze.tracking import track_windows
+from whichside.gaze.video import Video
 from whichside.looks.judging import Trial, judge
 from whichside.looks.track import Track
 
@@ -24,6 +26,7 @@ FORMATS = {
 }
 EVERY_NTH_CLIP = 4
 WINDOW_EVERY_S = 30
+RECORDING, TRIAL_EVERY_MS = FOOTAGE / "long" / "s07.webm", 4200  # the simulated experiment's pace
 
 
 def ffmpeg(*words):
@@ -37,42 +40,65 @@ def converted(name, clips):
     (folder := SCRATCH / name).mkdir(parents=True, exist_ok=True)
     for clip in clips:
         if not (path := folder / (clip.path.stem + suffix)).exists():
-            ffmpeg("-i", clip.path, "-vf", filters, *options.split(), path)
+            ffmpeg("-i", clip.path, "-vf", filters, *options.split(), "-threads", 1, path)
     return folder
 
 
-def linked(name, clips):
+def linked(name, paths):
     (folder := SCRATCH / name).mkdir(parents=True, exist_ok=True)
-    for clip in clips:
-        (folder / clip.path.name).write_bytes(clip.path.read_bytes())
+    for path in paths:
+        (folder / path.name).write_bytes(path.read_bytes())
     return folder
+
+
+def with_trials(clip, starts_ms):
+    """Write a trials table for one recording, and return the options that give it."""
+    with (trials := SCRATCH / f"{clip}.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [
+                ("clip", "participant", "task", "trial", "target_side", "start_ms"),
+                *((clip, "P1", "TB", ms, "left", ms) for ms in starts_ms),
+            ]
+        )
+    return "--trials", trials
+
+
+def decoding_s(folder):
+    """The CPU time of decoding every frame and doing nothing with it."""
+    started = time.process_time()
+    for path in folder.iterdir():
+        with Video(path) as video:
+            deque(video.frames(), maxlen=0)
+    return time.process_time() - started
 
 
 def time_folders():
     clips = real_clips()
-    labels = {clip.path.stem: clip.look for clip in clips}
+    with Video(RECORDING) as video:
+        starts_ms = range(0, int(video.length_ms()) - TRIAL_EVERY_MS, TRIAL_EVERY_MS)
     folders = {
-        "Real clips": FOOTAGE / "clips",
-        "No look": linked("no look", [clip for clip in clips if clip.look == "none"]),
-        **{name: converted(name, clips[::EVERY_NTH_CLIP]) for name in FORMATS},
+        "Real clips": [FOOTAGE / "clips"],
+        "No look": [linked("no look", [clip.path for clip in clips if clip.look == "none"])],
+        **{name: [converted(name, clips[::EVERY_NTH_CLIP])] for name in FORMATS},
+        "One recording": [linked("long", [RECORDING]), *with_trials(RECORDING.name, starts_ms)],
     }
     table = []
-    for name, folder in folders.items():
-        (rows, ours), (_, theirs) = run_whichside(folder), run_baseline(folder)
-        right = sum(row["look"] == labels[clip.partition(".")[0]] for clip, row in rows.items())
+    for name, (folder, *options) in folders.items():
+        (rows, ours), (_, theirs) = run_whichside(folder, *options), run_baseline(folder)
         table.append(
             (
                 name,
-                f"{right} of {len(rows)}",
+                f"{sum(bool(row['look']) for row in rows.values())} of {len(rows)}",
                 f"{ours.cpu_s:.1f} / {theirs.cpu_s:.1f}",
-                f"{theirs.cpu_s / ours.cpu_s:.1f}",
+                f"{theirs.cpu_s / ours.cpu_s:.2f}",
                 f"{ours.wall_s:.1f} / {theirs.wall_s:.1f}",
-                f"{theirs.wall_s / ours.wall_s:.1f}",
+                f"{theirs.wall_s / ours.wall_s:.2f}",
+                f"{decoding_s(folder):.1f}",
                 f"{ours.peak_mb:.0f} / {theirs.peak_mb:.0f}",
             )
         )
-    header = ["Folder", "Right", "CPU s", "Times less", "Wall s", "Times less", "Peak MB"]
-    print_table(header, table)
+    header = ["Folder", "Coded", "CPU s", "Times less", "Wall s", "Times less", "Decoding s"]
+    print_table([*header, "Peak MB"], table)
 
 
 def time_long_recordings():
@@ -83,24 +109,16 @@ def time_long_recordings():
     for minutes in (6, 60):
         (folder := SCRATCH / f"{minutes} minutes").mkdir(exist_ok=True)
         ffmpeg("-stream_loop", 20 * minutes - 1, "-i", source, "-c", "copy", folder / "long.mp4")
-        starts_ms = range(0, 60_000 * minutes, 1000 * WINDOW_EVERY_S)
-        with (trials := SCRATCH / "trials.csv").open("w", newline="") as file:
-            csv.writer(file).writerows(
-                [
-                    ("clip", "participant", "task", "trial", "target_side", "start_ms"),
-                    *(("long.mp4", "P1", "TB", ms, "left", ms) for ms in starts_ms),
-                ]
-            )
-        for given, options in (("windows", ("--trials", trials)), ("no windows", ())):
+        trials = with_trials("long.mp4", range(0, 60_000 * minutes, 1000 * WINDOW_EVERY_S))
+        for given, options in (("windows", trials), ("no windows", ())):
             rows, cost = run_whichside(folder, *options)
             right = sum(row["look"] == clip.look for row in rows.values())
             outcome = f"{right} of {len(rows)} right" if options else "refused"
             assert options or [row["status"] for row in rows.values()] == ["unusable"]
-            table.append(
-                (f"{minutes} min, {given}", outcome, f"{cost.cpu_s:.1f}", f"{cost.peak_mb:.0f}")
-            )
+            costs = f"{cost.cpu_s:.1f}", f"{cost.wall_s:.1f}", f"{cost.peak_mb:.0f}"
+            table.append((f"{minutes} min, {given}", outcome, *costs))
         (folder / "long.mp4").unlink()
-    print_table(["1080p recording", "Outcome", "CPU s", "Peak MB"], table)
+    print_table(["1080p recording", "Outcome", "CPU s", "Wall s", "Peak MB"], table)
 
 
 def time_judging():
