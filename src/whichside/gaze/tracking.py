@@ -14,7 +14,7 @@ from whichside.looks.track import Track
 
 DEFAULTS = Settings()
 # Decoding and following drive each other out of the processor's caches, so they work in bursts.
-BURST_FRAMES, BURST_PIXELS = 16, 16_000_000
+BURST_FRAMES, BURST_PIXELS = 48, 16_000_000
 
 
 def track_windows(
