@@ -177,7 +177,7 @@ def test_a_fit_that_still_fails_gives_no_ranking(hurried, monkeypatch, run, samp
 
 
 def test_a_failed_model_3_is_not_said_to_predict_worse(monkeypatch, sample):
-    def failing_model_3(counts, model, draws, seed, threads):
+    def failing_model_3(counts, model, draws, seed):
         fit = fit_counts(counts, model, 400, seed)
         return replace(fit, chains=replace(fit.chains, max_rhat=2)) if model.number == 3 else fit
 

@@ -136,7 +136,7 @@ def test_gradient_is_the_slope_of_the_density(number, ties, precision_prior, see
     two = Peaks(
         rng.normal(size=(2, size)), rng.normal(0, 0.2, (2, size, size)), rng.normal(size=size + 2)
     )
-    data, z = two.packed(density), rng.normal(size=size + 1)
+    data, z = two.packed(density), rng.normal(size=size)
     gradient, unused = np.empty((2, len(z)))
     kernel.folded_density(data, z, gradient)
     above, below = (

@@ -15,7 +15,7 @@ from whichside.modelling.mixing.comparison import (
     compare_mixing,
 )
 from whichside.modelling.mixing.counts import Counts, count_responses
-from whichside.modelling.mixing.fit import MixingFit, fit_counts, usual_draws
+from whichside.modelling.mixing.fit import MixingFit, fit_counts, load_kernels, usual_draws
 from whichside.modelling.mixing.logistic import logistic_scores
 from whichside.modelling.mixing.models import PAPER_MODEL, PRESETS, Criterion, specify
 from whichside.modelling.mixing.questions import CHOSEN, plan_chosen, plan_paper
@@ -99,12 +99,8 @@ def analyse_mixing(
     else:
         plan = plan_paper(priors, counts.cells)
     draws = usual_draws(preset, counts) if draws is None else draws
-    # Every process compiles its own sampler, so on one machine the chains run in threads instead.
-    threads, where = (
-        (1, workers) if workers.scheduler else (workers.count, replace(workers, jobs=1))
-    )
-    fit = partial(fit_counts, counts, draws=draws, seed=seed, threads=threads)
-    fitted = parallel_map(fit, plan.models, where)
+    load_kernels(counts)
+    fitted = parallel_map(partial(fit_counts, counts, draws=draws, seed=seed), plan.models, workers)
     rivals = {
         question: [fitted[plan.models.index(model)] for model in members]
         for question, members in plan.questions.items()
@@ -112,7 +108,7 @@ def analyse_mixing(
     criterion = PRESETS[preset].criterion
     candidates = rivals.get("model") or rivals[CHOSEN]
     featured, displaced = featured_among(candidates)
-    with_logistic, quietly = None, replace(where, progress=None)
+    with_logistic, quietly = None, replace(workers, progress=None)
     if CHOSEN not in rivals:
         with_logistic = compare([*map(Score.of, candidates), *logistic_scores(data, quietly)])
     return MixingAnalysis(
@@ -122,7 +118,7 @@ def analyse_mixing(
         plan.skipped,
         featured,
         displaced,
-        under_priors(featured, workers.count) if featured else [],
+        under_priors(featured, quietly) if featured else [],
         with_logistic,
         notice_of(data),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from arviz_stats.base.array import array_stats
-from scipy.special import log_expit, logsumexp
+from scipy.special import log_expit
 
 from whichside.modelling.mixing.counts import Floats
 from whichside.modelling.mixing.kernel import log_odds
@@ -28,29 +28,37 @@ class HeldOut:
     problems: list[str]
 
 
-def hold_out(chains: Chains, log_likelihood: Floats, seed: int, threads: int) -> HeldOut:
+def hold_out(chains: Chains, log_likelihood: Floats, seed: int) -> HeldOut:
     """Use Pareto-smoothed importance sampling, and really refit where that is unreliable."""
     density = chains.density
-    fitted = logsumexp(log_likelihood, axis=0) - math.log(len(log_likelihood))
+    fitted = np.array([_log_mean_exp(column) for column in log_likelihood.T])
     elpd, k = fitted.copy(), np.zeros(len(fitted))
     for pattern in np.flatnonzero(np.ptp(log_likelihood, axis=0) > FLAT_LOG_LIKELIHOOD).tolist():
+        column = log_likelihood[:, pattern]
         try:
-            elpd[pattern], k[pattern], _ = array_stats.loo(log_likelihood[None, :, pattern])
+            log_weights, k[pattern] = array_stats.psislw(column)
+            elpd[pattern] = _log_mean_exp(column + log_weights) + math.log(len(column))
         except ValueError:  # a stuck chain leaves no tail to fit
             k[pattern] = math.inf
     unreliable = np.flatnonzero(~(k <= MAX_PARETO_K))
     refits = 0
     if len(unreliable) <= MAX_REFITS and not chains.problems:
         for pattern in unreliable.tolist():
-            refit = sample(density.without(pattern), REFIT_DRAWS, seed, threads)
+            refit = sample(density.without(pattern), REFIT_DRAWS, seed)
             if refit.problems:
                 break
             held_out = density.log_likelihood(refit.flat)[:, pattern]
-            elpd[pattern], k[pattern] = logsumexp(held_out) - math.log(len(held_out)), -math.inf
+            elpd[pattern], k[pattern] = _log_mean_exp(held_out), -math.inf
             refits += 1
     left = int(density.sizes[unreliable[refits:]].sum())
     problems = [f"Pareto k is above {MAX_PARETO_K} for {left} of the participants"] if left else []
     return HeldOut(elpd, float((fitted - elpd) @ density.sizes), float(k.max()), refits, problems)
+
+
+def _log_mean_exp(values: Floats) -> float:
+    """SciPy's `logsumexp` takes several times as long."""
+    top = values.max()
+    return float(top + np.log(np.exp(values - top).mean()))
 
 
 def dic_penalty(chains: Chains, weighed: Weighed) -> float:

@@ -13,8 +13,10 @@ from whichside.errors import ModelError
 from whichside.modelling.mixing.counts import Counts, Floats, count_responses, split_cell
 from whichside.modelling.mixing.criteria import HeldOut, dic_penalty, hold_out
 from whichside.modelling.mixing.density import density_of
+from whichside.modelling.mixing.kernel import folded_density
 from whichside.modelling.mixing.models import PAPER_MODEL, PRESETS, Model, specify
 from whichside.modelling.mixing.participants import Own, draw_own, predicted_rates, weigh_draws
+from whichside.modelling.mixing.peaks import find_peaks
 from whichside.modelling.mixing.sampling import Chains, sample
 from whichside.modelling.mixing.summary import QUANTILES, population_draws, summarise
 from whichside.modelling.mixing.ties import UNTIED
@@ -229,15 +231,24 @@ def usual_draws(preset: str, counts: Counts) -> int:
     return FEWER_DRAWS if many else PRESETS[preset].draws
 
 
-def fit_counts(counts: Counts, model: Model, draws: int, seed: int, threads: int = 1) -> MixingFit:
+def load_kernels(counts: Counts) -> None:
+    """Compile once, or read the cache once, before the work is shared out."""
+    density = density_of(counts, Model(1))
+    peaks, origin = find_peaks(density), np.zeros((1, density.n_coordinates))
+    folded_density(peaks.packed(density), origin[0], origin[0].copy())
+    weigh_draws(density, values := peaks.unfold(density, origin, np.random.default_rng(0))[0])
+    density.log_likelihood(values)
+
+
+def fit_counts(counts: Counts, model: Model, draws: int, seed: int) -> MixingFit:
     density = density_of(counts, model)
     most = min(MAX_DRAWS, MAX_PATTERN_DRAWS // len(density.sizes))
     if not MIN_DRAWS <= draws <= most:
         raise ModelError(f"For these data, ask for {MIN_DRAWS} to {most:,} draws a chain.")
     with one_thread():
-        chains = sample(density, draws, seed, threads)
+        chains = sample(density, draws, seed)
         weighed = weigh_draws(chains.density, chains.flat)
-        held_out = hold_out(chains, weighed.log_likelihood, seed, threads)
+        held_out = hold_out(chains, weighed.log_likelihood, seed)
     population, missed_cells = population_draws(counts, chains, weighed)
     own = {"beta": weighed.beta, "theta": weighed.theta}
     return MixingFit(

@@ -186,6 +186,40 @@ def weigh(data: Floats, values: Floats) -> tuple[Floats, Floats, Floats, Floats]
 
 
 @compiled
+def weigh_all(data: Floats, draws: Floats) -> tuple[Floats, Floats, Floats, float, Floats]:
+    """Average over the nodes at each row of population parameters.
+
+    Returns the log-likelihoods (draw by pattern); the means of a participant's beta and theta,
+    likewise; their mean squares over all draws; the mean deviance; and the population's rates.
+    """
+    nodes, n = _part(data, NODES).reshape(3, -1), draws.shape[1] - 3
+    pooled = _part(data, POOLED).reshape(-1, 2 * n)
+    n_draws, n_nodes, n_patterns = len(draws), nodes.shape[1], len(pooled)
+    log_likelihood, means = np.empty((n_draws, n_patterns)), np.zeros((2, n_draws, n_patterns))
+    squares, rates, deviance = np.zeros((2, n_patterns)), np.zeros((n_draws, n)), 0.0
+    priors, powers = np.exp(nodes[2]), np.empty((4, n_nodes))
+    for row in range(n_draws):
+        values = draws[row]
+        each, weights, chance, log_chance = weigh(data, values)
+        expected = np.dot(weights, pooled)
+        for k in range(n_nodes):
+            beta = values[BETA] + nodes[0, k]
+            theta = values[THETA] + values[THETA_SD] * nodes[1, k]
+            powers[0, k], powers[1, k], powers[2, k], powers[3, k] = beta, theta, beta**2, theta**2
+            for j in range(n):
+                rates[row, j] += priors[k] * chance[j, k]
+            for j in range(2 * n):
+                deviance -= 2 * expected[k, j] * log_chance[j, k]
+        moments = np.dot(powers, weights)
+        for p in range(n_patterns):
+            log_likelihood[row, p] = each[p]
+            for own in range(2):
+                means[own, row, p] = moments[own, p]
+                squares[own, p] += moments[2 + own, p] / n_draws
+    return log_likelihood, means, squares, deviance / n_draws, rates
+
+
+@compiled
 def log_posterior(data: Floats, x: Floats) -> tuple[float, Floats]:
     """Return the log density at `x`, up to a constant, and its gradient."""
     values, slopes, density, gradient = _place(data, x)
@@ -216,13 +250,14 @@ def log_posterior(data: Floats, x: Floats) -> tuple[float, Floats]:
     return density, gradient
 
 
+@compiled
 def folded_density(data: Floats, z: Floats, gradient: Floats) -> float:
-    """What the sampler draws from: see `peaks`. Coordinates to spare are standard normal."""
+    """What the sampler draws from: see `peaks`."""
     centres, spreads, divide = _part(data, CENTRES), _part(data, SPREADS), _part(data, DIVIDE)
     size, density = len(divide) - 2, -math.inf
     x = np.empty(size)
-    for j in range(len(z)):
-        gradient[j] = 0.0 if j < size else -z[j]
+    for j in range(size):
+        gradient[j] = 0.0
     for peak in range(len(centres) // size):
         spread, side, across = spreads[peak * size * size :], 1 - 2 * peak, divide[-2]
         for i in range(size):
@@ -238,8 +273,6 @@ def folded_density(data: Floats, z: Floats, gradient: Floats) -> float:
             for i in range(size):
                 slope += (by_x[i] + pull * divide[i]) * spread[i * size + j]
             gradient[j] += math.exp(share - density) * (slope - gradient[j])
-    for j in range(size, len(z)):
-        density -= 0.5 * z[j] * z[j]
     return density
 
 

@@ -7,13 +7,12 @@ import numpy as np
 
 from whichside.modelling.mixing.counts import Floats, Ints
 from whichside.modelling.mixing.density import Density
-from whichside.modelling.mixing.kernel import BETA, THETA, THETA_SD, pack, weigh
+from whichside.modelling.mixing.kernel import BETA, THETA, THETA_SD, pack, weigh, weigh_all
 
 # Steps of the even grid that participants' values are drawn from. At these sizes the grid widens
 # no posterior by as much as 1%.
 MIN_BETA_STEPS = 32
 MAX_Z_STEP = 0.25
-BATCH_WEIGHTS = 50_000  # enough draws at once to spare NumPy calls, few enough to stay in the cache
 
 
 @dataclass(frozen=True)
@@ -43,34 +42,9 @@ class Weighed:
 
 def weigh_draws(density: Density, values: Floats) -> Weighed:
     """Average over the nodes exactly, for each row of population parameters."""
-    data, nodes, n = pack(*density.parts), density.rule.nodes, density.n_alphas
-    n_draws, n_patterns, pooled = len(values), len(density.sizes), density.pooled
-    powers = np.vstack([nodes[:2], nodes[:2] ** 2])
-    log_likelihood, beta, theta = (np.empty((n_draws, n_patterns)) for _ in range(3))
-    population_rate = np.empty((n_draws, n))
-    beta_square, theta_square = np.zeros((2, n_patterns))
-    mean_deviance = 0.0
-    size = max(1, BATCH_WEIGHTS // (nodes.shape[1] * n_patterns))
-    for batch in (slice(start, start + size) for start in range(0, n_draws, size)):
-        weighed = zip(*(weigh(data, row) for row in values[batch]), strict=True)
-        log_likelihood[batch], weights, chance, log_chance = map(np.array, weighed)
-        moments, sd = powers @ weights, values[batch, THETA_SD]
-        beta[batch] = values[batch, BETA, None] + moments[:, 0]
-        theta[batch] = values[batch, THETA, None] + sd[:, None] * moments[:, 1]
-        beta_square += moments[:, 2].sum(axis=0) / n_draws
-        theta_square += sd**2 @ moments[:, 3] / n_draws
-        population_rate[batch] = chance[:, :n] @ np.exp(nodes[2])
-        expected = (weights.reshape(-1, n_patterns) @ pooled).reshape(len(weights), -1, 2 * n)
-        mean_deviance -= 2 * np.einsum("dkj,djk->", expected, log_chance) / n_draws
-    # Of a shared parameter and a participant's own, one is always 0: squares have no cross term.
-    shared_square = np.mean(values**2, axis=0)
-    return Weighed(
-        log_likelihood,
-        Own(beta, beta_square + shared_square[BETA]),
-        Own(theta, theta_square + shared_square[THETA]),
-        float(mean_deviance),
-        population_rate,
-    )
+    log_likelihood, means, squares, deviance, rates = weigh_all(pack(*density.parts), values)
+    beta, theta = map(Own, means, squares)
+    return Weighed(log_likelihood, beta, theta, deviance, rates)
 
 
 def predicted_rates(density: Density, values: Floats) -> Floats:

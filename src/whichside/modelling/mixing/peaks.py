@@ -49,7 +49,7 @@ class Peaks:
     def unfold(self, density: Density, z: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
         """Return the parameters at the sampler's points, and the lesser peak's share of them."""
         data = self.packed(density)
-        points = self.centres[:, None] + z[:, : density.n_coordinates] @ self.spreads
+        points = self.centres[:, None] + z @ self.spreads
         peak = np.zeros(len(z), int)
         if len(points) == 2:
             heights = np.array([[kernel.log_posterior(data, x)[0] for x in xs] for xs in points])

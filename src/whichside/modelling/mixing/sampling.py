@@ -18,7 +18,9 @@ CHAINS = 4
 MAX_RHAT = 1.01
 MIN_ESS = 400
 MAX_DIVERGENT_SHARE = 0.001
-LEAST_WIDTH = 10  # the most coordinates in the paper's design, so that its fits share one sampler
+# Where theta is summed out, the posterior is nearly standard normal, for which this integrator is
+# exact. Unchecked, its steps would grow until they only swung from one side to the other.
+NEARLY_NORMAL: dict[str, Any] = {"exact_normal_trajectory": True, "max_step_size": 1.2}
 # Follows a ridge, which the default diagonal metric cannot, at some cost in warm-up.
 LOW_RANK_METRIC: dict[str, Any] = {"adaptation": "low_rank", "mass_matrix_eigval_cutoff": 1.2}
 STEEP_ACCEPT = 0.94  # with a shared weight, long-tailed alphas need short steps
@@ -35,7 +37,7 @@ class Effort:
 
 
 ATTEMPTS = (
-    Effort(100, 1, 0.85),
+    Effort(100, 1, 0.9),
     Effort(300, 2, 0.95),
     Effort(800, 4, 0.98),
     Effort(1500, 12, 0.995),
@@ -80,7 +82,7 @@ class Chains:
         return [problem for problem, passed in checks.items() if not passed]
 
 
-def sample(density: Density, draws: int, seed: int, threads: int = 1) -> Chains:
+def sample(density: Density, draws: int, seed: int) -> Chains:
     """Return `draws` a chain from the first attempt that passes, or else from the last."""
     rng, peaks = np.random.default_rng(seed), find_peaks(density)
     guesses = rng.normal(0, GUESS_SD, (GUESSES, density.n_coordinates))
@@ -89,7 +91,7 @@ def sample(density: Density, draws: int, seed: int, threads: int = 1) -> Chains:
     values[:, :BETA] = values[:, :BETA].clip(-reach, reach)
     density = density.suited_to(values, QUADRATURE_AIM)
     for attempt in range(1, len(ATTEMPTS) + 1):
-        chains = _run(density, peaks, attempt, draws, rng, threads)
+        chains = _run(density, peaks, attempt, draws, rng)
         if not chains.problems:
             break
         if chains.quadrature_error > QUADRATURE_AIM:
@@ -103,20 +105,20 @@ def spread(values: Floats, n: int) -> Floats:
 
 
 def _run(
-    density: Density, peaks: Peaks, attempt: int, draws: int, rng: np.random.Generator, threads: int
+    density: Density, peaks: Peaks, attempt: int, draws: int, rng: np.random.Generator
 ) -> Chains:
     effort, model = ATTEMPTS[attempt - 1], density.model
     is_steep = not model.own_beta and (model.cauchy_scale or density.has_unanimous_cell)
+    first_settings = NEARLY_NORMAL if model.own_theta else {}
     points, diverging = run_nuts(
         peaks.packed(density),
-        max(LEAST_WIDTH, len(density.alpha_of_cell) + 2, density.n_coordinates),
+        density.n_coordinates,
         chains=CHAINS,
-        cores=min(threads, CHAINS),
         tune=effort.warm_up,
         draws=draws * effort.thin,
         seed=int(rng.integers(2**32)),
         target_accept=max(effort.target_accept, STEEP_ACCEPT if is_steep else 0),
-        **(LOW_RANK_METRIC if attempt > 1 else {}),
+        **(LOW_RANK_METRIC if attempt > 1 else first_settings),
     )
     kept = points[:, :: effort.thin].reshape(CHAINS * draws, -1)
     flat, lesser_peak = peaks.unfold(density, kept, rng)

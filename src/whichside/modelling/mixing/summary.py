@@ -16,7 +16,7 @@ from whichside.modelling.mixing.sampling import Chains, spread
 QUANTILES = {"q2.5": 0.025, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q97.5": 0.975}
 # A participant's quantiles come from this many population draws, with this many values from each.
 # Nearly all of their uncertainty lies within a draw.
-POPULATION_DRAWS, OWN_DRAWS = 100, 40
+POPULATION_DRAWS, OWN_DRAWS = 400, 10
 
 
 def population_draws(
