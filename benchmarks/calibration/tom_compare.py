@@ -29,6 +29,8 @@ TRUTHS = [
     Truth(12, 50, 0.97, spread=1.5),
     Truth(26, 20, 0.8, spread=1.5, effect=0.9),
     Truth(5, 50, 0.97, spread=1.5),
+    Truth(5, 50, spread=1.5, effect=0.5),
+    Truth(500, 20, spread=1.5, effect=0.5),
 ]
 FAMILIES = partitions(PAPER_MODELS)["T"]
 METHOD = Method(tolerance=0.05)  # the default's is finer, and five times as slow
