@@ -26,6 +26,9 @@ LEAST_EFFECTIVE_DRAWS = 25  # a covariance is not fitted to fewer
 # hold half the evidence. So those models survey more, and then close in on the best fit seen.
 CHAOTIC = (kinds.INFLUENCE, kinds.INFLUENCE_AS_PRINTED)
 CHAOTIC_SURVEYS, CLOSING_SDS = 4, (0.4, 0.2)
+# Spikes that no draw has hit hold about as much as those that one draw has. So the stated error
+# also takes in the whole share of this many of the heaviest draws.
+LONE_DRAWS = 8
 
 
 @cache
@@ -97,12 +100,11 @@ class _Draws:
 
 def integrate_by_sampling(replay: Replay, start: Laplace) -> Posterior:
     draws = _Draws(replay)
-    around_peak = np.linalg.inv(start.curvature)
+    around_peak, is_chaotic = np.linalg.inv(start.curvature), replay.model.kind in CHAOTIC
     if replay.model.kind == kinds.VOLTERRA:  # one peak, nearly Gaussian
         draws.add(_Gaussian(start.mean, 1.1 * around_peak))
     else:  # the search may have missed the highest peak, so the whole prior is surveyed too
         draws.add(_Gaussian(start.mean, WIDENING**2 * around_peak))
-        is_chaotic = replay.model.kind in CHAOTIC
         for _ in range(CHAOTIC_SURVEYS if is_chaotic else 1):
             draws.add(_Gaussian(draws.prior.mean, 1.5**2 * np.eye(len(start.mean))))
         for sd in CLOSING_SDS if is_chaotic else ():
@@ -112,6 +114,8 @@ def integrate_by_sampling(replay: Replay, start: Laplace) -> Posterior:
         weights, log_evidence = normalised(log_weights := draws.log_weights())
         error = float(weights.std() * np.sqrt(len(weights)))
         if error < tolerance or len(draws.proposals) == MAX_ROUNDS:
+            if is_chaotic:
+                error = float(np.hypot(error, np.sort(weights)[-LONE_DRAWS:].sum()))
             mean, covariance = draws.moments(weights)
             return Posterior(log_evidence, error, mean, np.sqrt(covariance.diagonal()))
         draws.add(draws.next_proposal(log_weights, weights))

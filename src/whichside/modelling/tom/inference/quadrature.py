@@ -45,8 +45,7 @@ def _integrals_at(replay: Replay, nodes: Floats) -> Floats:
     points = np.zeros((len(nodes), len(replay.model.parameters)))
     points[:, 0] = nodes
     results = np.zeros((len(nodes), grid.BIAS_SQUARED + 1))
-    scratch = np.empty(grid.SCRATCH_SHAPE)
-    grid.integrate_choice_rule(replay.values(points), replay.own, scratch, results)
+    grid.integrate_choice_rule(replay.values(points), replay.own, results)
     results[:, grid.LOG_INTEGRAL] -= nodes**2 / 2
     return results
 

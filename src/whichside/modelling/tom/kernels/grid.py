@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.kernels.compiling import helper, kernel
+from whichside.modelling.tom.kernels.elementary import exp, log
 from whichside.modelling.tom.kernels.kinds import MISSED
 
 NODES = 20  # on each axis
@@ -15,7 +18,6 @@ MAX_ZOOMS = 12
 TRIALS_PER_LOG = 128
 
 LOG_INTEGRAL, TEMPERATURE, BIAS, TEMPERATURE_SQUARED, BIAS_SQUARED = range(5)
-SCRATCH_SHAPE = (NODES + 3, NODES)
 
 
 @helper
@@ -23,30 +25,33 @@ def _fill(
     value: Floats, own: Integers, low: tuple[float, float], gap: tuple[float, float], grid: Floats
 ) -> float:
     """Write the log joint at each node, by temperature and then bias; return the highest."""
-    product = grid[NODES + 2]
-    for j in range(NODES):
-        grid[NODES, j] = math.exp(low[1] + j * gap[1])
-        grid[NODES + 1, j] = 1.0 / grid[NODES, j]
-    highest = -math.inf
+    log_joint, product = grid.reshape(NODES * NODES), np.ones(NODES * NODES)
+    bias_against, odds_against = np.empty((2, NODES)), np.empty((NODES, len(own)))
     for i in range(NODES):
+        bias_against[0, i] = math.exp(low[1] + i * gap[1])
+        bias_against[1, i] = 1.0 / bias_against[0, i]
         log_temperature = low[0] + i * gap[0]
         sharpness = math.exp(-log_temperature)
+        for trial in range(len(own)):
+            odds_against[i, trial] = exp((1 - 2 * own[trial]) * value[trial] * sharpness)
         for j in range(NODES):
             bias = low[1] + j * gap[1]
             grid[i, j] = -0.5 * (log_temperature * log_temperature + bias * bias)
-            product[j] = 1.0
-        for trial in range(len(own)):
-            if own[trial] != MISSED:
-                odds_against = math.exp((1 - 2 * own[trial]) * value[trial] * sharpness)
-                bias_against = grid[NODES + own[trial]]
-                for j in range(len(product)):
-                    product[j] *= 1.0 + odds_against * bias_against[j]
-            if (trial + 1) % TRIALS_PER_LOG == 0 or trial + 1 == len(own):
+    for trial in range(len(own)):
+        chosen = own[trial]
+        if chosen != MISSED:
+            for i in range(NODES):
+                odds = odds_against[i, trial]
                 for j in range(NODES):
-                    grid[i, j] -= math.log(product[j])
-                    product[j] = 1.0
-        for j in range(NODES):
-            highest = grid[i, j] if grid[i, j] > highest else highest
+                    product[i * NODES + j] *= 1.0 + odds * bias_against[chosen, j]
+        if (trial + 1) % TRIALS_PER_LOG == 0 or trial + 1 == len(own):
+            for node in range(len(product)):
+                loss = log(product[node]) if product[node] < math.inf else math.inf
+                log_joint[node] -= loss
+                product[node] = 1.0
+    highest = -math.inf
+    for height in log_joint:
+        highest = height if height > highest else highest
     return highest
 
 
@@ -61,14 +66,14 @@ def _zoom(first: int, last: int, low: float, gap: float) -> tuple[float, float, 
 
 
 @kernel
-def integrate_choice_rule(values: Floats, own: Integers, grid: Floats, results: Floats) -> None:
+def integrate_choice_rule(values: Floats, own: Integers, results: Floats) -> None:
     """For each row of ``values``, the log of ∫ likelihood × prior, and the posterior's moments.
 
     The trapezoid rule, on a grid that closes in until the posterior fills half of each axis.
     Each row starts from the grid of the one before. ``results`` starts as zeros.
     """
     widest = (-REACH, -REACH), (2 * REACH / (NODES - 1), 2 * REACH / (NODES - 1))
-    low, gap = widest
+    (low, gap), grid = widest, np.empty((NODES, NODES))
     for row in range(len(values)):
         highest = 0.0
         for zooms in range(MAX_ZOOMS + 1):
