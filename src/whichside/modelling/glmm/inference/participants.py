@@ -14,10 +14,12 @@ from typing import ClassVar
 import numpy as np
 
 from whichside.errors import ModelError
-from whichside.modelling.glmm.families import Family
+from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.inference.methods import JointTest, Uncertain, f_test, t_tests
-from whichside.modelling.glmm.likelihood.blocks import MAX_STORED_CELLS, Curvature
+from whichside.modelling.glmm.likelihood.blocks import MAX_STORED_CELLS, Curvature, Layout
+from whichside.modelling.glmm.likelihood.deviance import Deviance, Observations
 from whichside.modelling.glmm.likelihood.estimate import Estimate, RandomPart
+from whichside.modelling.glmm.likelihood.links import Link
 from whichside.modelling.glmm.likelihood.standardise import pooled
 from whichside.modelling.glmm.specification.columns import Factor, Floats, Ints
 from whichside.modelling.glmm.specification.design import Design, is_within
@@ -125,6 +127,8 @@ def _by_participant(design: Design, family: Family, found: Estimate) -> tuple[Fl
         factors = [term.factor.T for term in found.random]
         layout = RandomPart(design, factors, np.arange(len(unit))).layout
         loadings = np.concatenate([f @ t.z for f, t in zip(factors, design.random, strict=True)])
+        if isinstance(family, Binomial):
+            score = _marginal_score(design, family.link, found, layout, loadings)
         taken = Curvature(layout, loadings, weights).solve_each(
             layout.totals(loadings, x * weights)
         )
@@ -134,6 +138,17 @@ def _by_participant(design: Design, family: Family, found: Estimate) -> tuple[Fl
     x, left = x[:, order], (left * weights)[:, order]
     information = np.array([np.add.reduceat(left * row, starts, axis=1) for row in x])
     return np.add.reduceat(x * score[order], starts, axis=1).T, information.T
+
+
+def _marginal_score(
+    design: Design, link: Link, found: Estimate, layout: Layout, loadings: Floats
+) -> Floats:
+    """Each row's score under Laplace's approximation, whose determinant also moves with eta."""
+    totals, trials = design.outcome.totals, design.outcome.trials
+    data = Observations(design.x, loadings, design.offset, totals, trials - totals)
+    deviance = Deviance(data, layout, link, n_nodes=1)
+    mode = deviance.mode(np.append(np.eye(len(loadings)), found.beta), None, tolerance=1e-8)
+    return -deviance.with_slopes(mode)[1] / 2
 
 
 def _units(design: Design) -> Ints:

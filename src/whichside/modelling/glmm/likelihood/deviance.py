@@ -73,7 +73,14 @@ class Deviance:
 
     def at(self, point: Floats, near: Mode | None, tolerance: float) -> Evaluation[Mode]:
         """Evaluate a point, finding u to within `tolerance` from the mode of a point nearby."""
-        layout, mode = self.layout, self.mode(point, near, tolerance)
+        mode = self.mode(point, near, tolerance)
+        deviance, by_eta, by_loadings = self.with_slopes(mode)
+        gradient = np.concatenate([(self.data.z @ by_loadings.T).ravel(), self.data.x @ by_eta])
+        return Evaluation(point, deviance, gradient, mode, mode.error)
+
+    def with_slopes(self, mode: Mode) -> tuple[float, Floats, Floats]:
+        """Return the deviance, and its slopes in each row's fixed part of eta and its loadings."""
+        layout = self.layout
         information, expected = self._expected(mode)
         slope = information * self.link.information_growth(mode.eta, mode.rows)
         integral = self._laplace(mode) if self.n_nodes == 1 else self._quadrature(mode, expected)
@@ -87,12 +94,11 @@ class Deviance:
         by_eta = by_weights - mode.rows.curvature * np.einsum("ai,ai->i", mode.loadings, carried)
         by_loadings = integral.by_loadings + by_eta * mode.u.take(layout.index)
         by_loadings += 2 * information * spread + mode.rows.score * carried
-        gradient = [(self.data.z @ by_loadings.T).ravel(), self.data.x @ (by_eta + integral.by_eta)]
 
         deviance = integral.deviance + expected.log_determinant() + by_u @ mode.step
         if self.n_nodes == 1:
             deviance += mode.score @ mode.step
-        return Evaluation(point, float(deviance), np.concatenate(gradient), mode, mode.error)
+        return float(deviance), by_eta + integral.by_eta, by_loadings
 
     def information(self, at: Evaluation[Mode], chart: Floats) -> Floats:
         """The average information: what the parameters do to eta with u held still."""
