@@ -1,6 +1,6 @@
 """How right the k-ToM analysis is: the integrals, false alarms and power.
 
-Usage: python benchmarks/tom_accuracy.py [integrals] [false-alarms] [power]
+Usage: python benchmarks/tom_accuracy.py [integrals] [errors] [false-alarms] [power]
 """
 
 import sys
@@ -20,8 +20,8 @@ from whichside.modelling.tom.selection.questions import Method, select
 GROUP_SIZE, RUNS = 26, 100
 
 
-def brute_force(replay, mean, sd):
-    """The log evidence from a dense grid, or from 150,000 draws, half of them from the prior."""
+def brute_force(replay, mean, sd, draws_each=75_000):
+    """The log evidence from a dense grid, or from draws, half of them from the prior."""
     prior_mean = np.array(replay.model.prior_mean)
     count = len(mean)
     if count <= 3:
@@ -32,7 +32,7 @@ def brute_force(replay, mean, sd):
         points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, count)
         log_volume = sum(np.log(axis[1] - axis[0]) for axis in axes) - count / 2 * np.log(2 * np.pi)
     else:
-        draws = np.random.default_rng(0).standard_normal((2, 75_000, count))
+        draws = np.random.default_rng(0).standard_normal((2, draws_each, count))
         points = np.vstack([prior_mean + draws[0], mean + 1.2 * sd * draws[1]])
         near = -0.5 * (((points - mean) / (1.2 * sd)) ** 2).sum(axis=1) - np.log(1.2 * sd).sum()
         far = -0.5 * ((points - prior_mean) ** 2).sum(axis=1)
@@ -61,6 +61,24 @@ def integrals():
     print_table(
         ["Model", "Exact, median", "Exact, largest", "Laplace, median", "Laplace, largest"], rows
     )
+
+
+def errors():
+    """How often the influence models' evidence lies further from brute force than it says."""
+    players = {name: make_agent(name) for name in ("1-Inf", "2-Inf", "2-ToM", "RL")}
+    table = simulate_study(players, [make_agent("0-ToM"), make_agent("1-ToM")], participants=16)
+    rows = []
+    for model in map(model_named, ("1-Inf", "2-Inf")):
+        fits, names = fit_games(table, models=[model.name]), list(model.parameters)
+        means, sds = fits[names].to_numpy(), fits[[f"{name}_sd" for name in names]].to_numpy()
+        truths = [
+            brute_force(Replay(model, game.own, game.other, game.signs, 2), mean, sd, 250_000)
+            for game, mean, sd in zip(read_games(table), means, sds, strict=True)
+        ]
+        gaps = (fits["log_evidence"] - truths).abs()
+        beyond = [(gaps > times * fits["evidence_error"]).sum() for times in (1, 2, 3)]
+        rows.append([model.name, len(gaps), f"{gaps.median():.3f}", f"{gaps.max():.2f}", *beyond])
+    print_table(["Model", "Games", "Median gap", "Largest", "Over 1 error", "2", "3"], rows)
 
 
 def alarms(groups, method):
@@ -106,6 +124,6 @@ def power():
 
 
 if __name__ == "__main__":
-    parts = {"integrals": integrals, "false-alarms": false_alarms, "power": power}
+    parts = {"integrals": integrals, "errors": errors, "false-alarms": false_alarms, "power": power}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -159,9 +159,9 @@ def test_a_role_that_changes_on_missed_trials_leaves_no_trace(name):
 
 
 def test_the_vector_exp_and_log_agree_with_numpys():
-    both = numba.njit(lambda x: (elementary.exp(x), elementary.log(np.exp(x))))
+    both = numba.njit(lambda x, y: (elementary.exp(x), elementary.log(y)))
     x = np.random.default_rng(0).uniform(-1, 1, (4, 200)) * [[0.01], [1], [30], [700]]
-    exp, log = np.transpose([both(each) for each in x.ravel()])
+    exp, log = np.transpose(list(map(both, x.ravel(), np.exp(x.ravel()))))
     np.testing.assert_allclose(exp, np.exp(x.ravel()), rtol=5e-16)
     np.testing.assert_allclose(log, np.log(np.exp(x.ravel())), rtol=1e-15)
 
