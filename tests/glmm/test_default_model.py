@@ -11,7 +11,9 @@ from scipy import stats
 
 from benchmarks.calibration import Truth, glmm, lmm, tally
 from whichside.errors import InputError, ModelError
+from whichside.modelling.glmm import fit_glmm
 from whichside.modelling.glmm.default import fit_default
+from whichside.modelling.glmm.inference import participants
 
 CELLS = "(1 | participant:task) + (1 | participant:measure) + (1 | participant:task:measure)"
 
@@ -191,3 +193,13 @@ def test_single_trials_leave_room_for_a_typical_rate_that_they_cannot_show():
     data = pd.DataFrame({"participant": range(12), "on_target": [0] * 2 + [1] * 10})
     (rate,) = fit_default(data).rates  # a common sample, if people vary around .97
     assert rate.observed_high < 0.96 < 0.97 < rate.high
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+def test_participants_scores_are_those_of_the_likelihood_that_was_maximised(link):
+    """Without the slope of Laplace's determinant, they would not sum to zero."""
+    formula = "on_target ~ task + (1 | participant) + (1 | participant:task)"
+    fit = fit_glmm(formula, repeated(), link=link, small_sample=True)
+    scores, _ = participants._by_participant(fit.design, fit.family, fit.estimate)
+    assert np.abs(scores).mean() > 0.1
+    assert scores.sum(axis=0) == pytest.approx(0, abs=1e-3)

@@ -160,6 +160,16 @@ def test_a_study_and_its_exported_frames_keep_slow_looks_and_agree(tmp_path, whi
     assert analyse_timecourse(tmp_path / "out" / "frames.csv").to_dict() == course.to_dict()
     assert analyse_timecourse(folder, max_trackloss=0.25).trackloss.n_excluded == 3
 
+    planned = "[looking]\nmax_unseen = 0.3\n[outcomes.time_course]\nwindow_ms = [0, 1800]\n"
+    (folder / "analysis.toml").write_text(planned + "bin_ms = 200")
+    printed = whichside("stats", "timecourse", folder, "--json").json
+    assert (printed["window_ms"], printed["bin_ms"]) == ([0, 1800], 200)
+    assert printed["trackloss"]["max_unseen"] == 0.3
+    (folder / "analysis.toml").write_text(planned + "max_trackloss = 0.25")
+    assert analyse_timecourse(folder).trackloss.n_excluded == 3
+    given = analyse_timecourse(folder, [(0, 2000)], bin_ms=50, max_trackloss=1)
+    assert (given.window_ms, given.bin_ms, given.trackloss.n_excluded) == ((0, 2000), 50, 0)
+
 
 def test_a_slip_in_spelling_makes_no_further_task_or_trial():
     clean = study().astype({"trial": str}).assign(task=lambda d: np.where(d["task"], "a", "b"))

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from whichside.api.sources import Data, Reading, responses_from, table_from
+from whichside.api.sources import Data, Reading, responses_from, study_folder, table_from
 from whichside.defaults import SEED
 from whichside.errors import InputError
 from whichside.modelling import classical, responses, timecourse
 from whichside.modelling.timecourse import samples
-from whichside.modelling.timecourse.analysis import BIN_MS, PERMUTATIONS, REACTION_MS
+from whichside.modelling.timecourse.analysis import PERMUTATIONS, REACTION_MS
+from whichside.plan.reading import read_plan
 from whichside.report.apa import count
+from whichside.report.timecourse.planned import planned_options
 
 if TYPE_CHECKING:
     from whichside.study.store import Study
@@ -43,7 +45,7 @@ def analyse_timecourse(
     data: Data,
     windows: Sequence[tuple[float, float]] = (),
     *,
-    bin_ms: float = BIN_MS,
+    bin_ms: float | None = None,
     max_trackloss: float | None = None,
     reaction_ms: tuple[float, float] = REACTION_MS,
     covariate: str | None = None,
@@ -55,16 +57,19 @@ def analyse_timecourse(
 
     `data` is a study, or a table with `participant`, `time_ms` and `aoi`, and with `task` and
     `trial` unless they are constant. The first of `windows`, such as ``[(0, 3000)]``, is analysed,
-    and others add their proportions. Without `max_trackloss`, a study's trials are dropped only if
-    over half unseen, and other tables take .25. ``.to_dict()`` gives the JSON.
+    and others add their proportions. For a study, what is not given comes from its `analysis.toml`.
+    A table takes bins of 100 ms and a `max_trackloss` of .25. ``.to_dict()`` gives the JSON.
     """
     required = [*samples.REQUIRED, *([covariate] if covariate else [])]
     table = table_from(data, _frames, required, samples.OPTIONAL, **reading)
+    options = (
+        {} if (folder := study_folder(data)) is None else planned_options(read_plan(folder), table)
+    )
+    given = {"windows": windows or None, "bin_ms": bin_ms, "max_trackloss": max_trackloss}
+    options |= {name: value for name, value in given.items() if value is not None}
     return timecourse.analyse_timecourse(
         _with_targets(table) if samples.is_study_frames(table) else table,
-        windows,
-        bin_ms=bin_ms,
-        max_trackloss=max_trackloss,
+        **options,
         reaction_ms=reaction_ms,
         covariate=covariate,
         permutations=permutations,

@@ -3,53 +3,40 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from whichside.api.sources import Data, Reading, responses_from
-from whichside.defaults import SEED
 from whichside.files import check_free, replacing
 from whichside.modelling import mixing
 from whichside.modelling.mixing import MixingAnalysis, MixingFit
+from whichside.modelling.mixing.fit import Fitting
 from whichside.modelling.mixing.models import PAPER_MODEL
 from whichside.modelling.mixing.ties import UNTIED
+from whichside.modelling.responses import OPTIONAL, REQUIRED
 from whichside.parallel import Workers
 
 
+class Options(Fitting, Reading, total=False):
+    """How mixing models are fitted, besides ``columns``, ``values`` and ``where``.
+
+    `alpha_sd` gives alpha a normal prior in place of the default, as the `preset` "paper" does with
+    an SD of 100. `hierarchical` puts a gamma prior on theta's precision, whose shape and rate
+    `precision_prior` sets. Each of four chains keeps `draws`. `seed` seeds them.
+    """
+
+
 def fit_mixing(
-    data: Data,
-    model: int = PAPER_MODEL,
-    ties: str = UNTIED,
-    *,
-    preset: str = "default",
-    alpha_sd: float | None = None,
-    hierarchical: bool = False,
-    precision_prior: tuple[float, float] | None = None,
-    draws: int | None = None,
-    seed: int = SEED,
-    **reading: Unpack[Reading],
+    data: Data, model: int = PAPER_MODEL, ties: str = UNTIED, **fitting: Unpack[Options]
 ) -> MixingFit:
     """Fit one log-odds mixing model, numbered 1 to 4, to gaze and choice responses.
 
     `ties` is "two_system", "one_system", "registrations", "alternative", or written like
-    "gaze:FB=gaze:IG". `alpha_sd` gives alpha a normal prior in place of the default, as the preset
-    "paper" does with an SD of 100. `hierarchical` puts a gamma prior on theta's precision, whose
-    shape and rate `precision_prior` sets. Each of four chains keeps `draws`.
-
-    Report the result only if it has `converged` and has no `missed_cells`.
+    "gaze:FB=gaze:IG". Report the result only if it has `converged` and has no `missed_cells`.
     """
-    return mixing.fit_mixing(
-        _responses(data, reading),
-        model,
-        ties,
-        preset=preset,
-        alpha_sd=alpha_sd,
-        hierarchical=hierarchical,
-        precision_prior=precision_prior,
-        draws=draws,
-        seed=seed,
-    )
+    table, rest = _read(data, fitting)
+    return mixing.fit_mixing(table, model, ties, **rest)
 
 
 def analyse_mixing(
@@ -57,32 +44,16 @@ def analyse_mixing(
     models: Sequence[int] = (),
     ties: Sequence[str] = (),
     *,
-    preset: str = "default",
-    alpha_sd: float | None = None,
-    hierarchical: bool = False,
-    precision_prior: tuple[float, float] | None = None,
-    draws: int | None = None,
-    seed: int = SEED,
     workers: Workers | None = None,
-    **reading: Unpack[Reading],
+    **fitting: Unpack[Options],
 ) -> MixingAnalysis:
     """Fit and compare mixing models, as `whichside stats mixing` does.
 
-    It fits each of `models` under each of `ties`, or the paper's seven if neither is given. The
-    other arguments are those of `fit_mixing`. `to_dict()` of the result is the command's JSON.
+    It fits each of `models` under each of `ties`, or the paper's seven if neither is given.
+    `to_dict()` of the result is the command's JSON.
     """
-    return mixing.analyse_mixing(
-        _responses(data, reading),
-        models,
-        ties,
-        preset=preset,
-        alpha_sd=alpha_sd,
-        hierarchical=hierarchical,
-        precision_prior=precision_prior,
-        draws=draws,
-        seed=seed,
-        workers=workers,
-    )
+    table, rest = _read(data, fitting)
+    return mixing.analyse_mixing(table, models, ties, workers=workers, **rest)
 
 
 def save_draws(
@@ -100,6 +71,8 @@ def save_draws(
     return paths
 
 
-def _responses(data: Data, reading: Reading) -> pd.DataFrame:
-    required, optional = ["participant", "on_target"], ["task", "measure", "trial"]
-    return responses_from(data, required, optional, **reading)
+def _read(data: Data, options: Options) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Return the responses, and the options that are for fitting them."""
+    reading: dict[str, Any] = dict(options)
+    fitting = {name: reading.pop(name) for name in Fitting.__optional_keys__ & options.keys()}
+    return responses_from(data, REQUIRED, OPTIONAL, **reading), fitting

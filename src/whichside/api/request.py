@@ -11,7 +11,7 @@ from whichside.errors import InputError
 from whichside.modelling.glmm import MixedFit
 from whichside.modelling.glmm.compare import compare as compare_fits
 from whichside.modelling.glmm.compare import fit_formulas
-from whichside.modelling.glmm.default import SHARE, fit_default
+from whichside.modelling.glmm.default import fit_default
 from whichside.modelling.glmm.families import Binomial, Family, Gaussian
 from whichside.modelling.glmm.fitting import UNIT
 from whichside.modelling.glmm.likelihood.links import link_named
@@ -22,6 +22,7 @@ from whichside.modelling.glmm.specification.design import Coding, Design, build_
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.glmm.specification.syntax import name_node, parse
+from whichside.modelling.levels import PROPORTION
 from whichside.parallel import Workers
 from whichside.tables.notice import notice_of
 
@@ -69,7 +70,7 @@ class Request:
         reading: Reading = {k: model.get(k) for k in ("columns", "values", "where")}  # type: ignore[assignment]
         table = responses_from(data, () if formula else [UNIT], **reading)
         columns = Columns(table)
-        outcome = model.get("outcome") or (SHARE if family == "gaussian" else "on_target")
+        outcome = model.get("outcome") or (PROPORTION if family == "gaussian" else "on_target")
         if response is None:
             if not (model.get("outcome") or columns.has(outcome)):
                 raise InputError(
@@ -127,7 +128,7 @@ class Request:
                 self.outcome,
                 self.factors,
                 family=self.family,
-                chance=0.5 if chance is None and self.outcome == SHARE else chance,
+                chance=0.5 if chance is None and self.outcome == PROPORTION else chance,
                 preset=self.model.get("preset"),
                 coding=self.coding,
                 others=others,

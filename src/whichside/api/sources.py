@@ -72,7 +72,7 @@ def table_from(
         raise TypeError(f"There is no argument {', '.join(map(repr, sorted(unknown)))}.")
     mappings = Mappings()
     mappings.add(*(as_typed(option) for option in map(reading.get, ("columns", "values", "where"))))
-    if isinstance(data, Path | str) and not (derive and Path(data).is_dir()):
+    if isinstance(data, Path | str) and not (derive and study_folder(data)):
         theirs = [rename.theirs for rename in mappings.columns]
         cells = read_cells(Path(data), (), [*theirs, *optional, *required])
         table = frame_of(mappings.applied(cells))
@@ -83,6 +83,13 @@ def table_from(
     table = _spelled(table, required, optional)
     table.attrs[NOTICE] = notice_of(table)
     return table
+
+
+def study_folder(data: Data) -> Path | None:
+    """Return the folder of a study, or None for a table."""
+    if isinstance(data, Path | str):
+        return Path(data) if Path(data).is_dir() else None
+    return None if isinstance(data, pd.DataFrame) else data.folder
 
 
 def _responses(study: "Study") -> pd.DataFrame:

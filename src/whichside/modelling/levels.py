@@ -1,9 +1,10 @@
-"""The order in which tasks and measures are listed everywhere. Standard library only."""
+"""The names of tasks and measures, and the order in which to list them. Standard library only."""
 
 from collections.abc import Iterable
 
 PAPER_TASKS = ("TB", "FB", "IG", "CL")
 MEASURES = ("gaze", "choice")
+PROPORTION = "prop_target"  # the column of a trial's share of looking time
 
 
 def in_order(found: Iterable[str], known: tuple[str, ...]) -> list[str]:

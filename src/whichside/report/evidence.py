@@ -1,13 +1,46 @@
 """Phrases for tests that several analyses share."""
 
 import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from whichside.defaults import ALPHA
 from whichside.modelling.bayes_factors import BayesFactor
 from whichside.modelling.ttests import TTest
 from whichside.report import apa
+from whichside.wording import listed
 
 FEWEST_TO_FLIP = math.floor(math.log2(2 / ALPHA)) + 1  # participants, for a test of their signs
+AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
+BETWEEN = ("higher", "lower", "not reliably higher or lower")
+ABOVE, BELOW, UNDECIDED, UNTESTABLE = range(4)
+
+type Tested = str | tuple[str, str]  # a task, or two that were compared
+
+
+class Verdict(NamedTuple):
+    """`side` is one of the four above, and `details` follow the name of what was tested."""
+
+    tested: Tested
+    side: int
+    details: str = ""
+
+
+def named(tested: Tested, side: int = UNDECIDED) -> str:
+    joint = " against " if side == UNTESTABLE else " than in "
+    return tested if isinstance(tested, str) else joint.join(tested)
+
+
+def verdict_sentence(
+    subject: str, sides: Sequence[str], verdicts: Iterable[Verdict], preposition: str = "in"
+) -> str:
+    """Group the verdicts by side: Gaze was above chance in A and B; not testable in C."""
+    found: list[list[str]] = [[] for _ in range(UNTESTABLE + 1)]
+    for tested, side, details in verdicts:
+        found[side].append(f"{named(tested, side)} {details}".strip())
+    groups = zip((*sides, "not testable"), found, strict=True)
+    parts = [f"{side} {preposition} {listed(names)}" for side, names in groups if names]
+    return f"{subject} was {'; '.join(parts)}."
 
 
 def t_words(test: TTest) -> str:

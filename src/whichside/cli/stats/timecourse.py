@@ -21,7 +21,9 @@ def command(
             "[default: from 0 to the end]",
         ),
     ] = None,
-    bin_ms: Annotated[float, typer.Option(metavar="N", help="The width of a time bin.")] = 100,
+    bin_ms: Annotated[
+        float | None, typer.Option(metavar="N", help="The width of a time bin.  [default: 100]")
+    ] = None,
     max_trackloss: Annotated[
         float | None,
         typer.Option(
@@ -49,7 +51,8 @@ def command(
     """Analyse looking over time: proportions, curves, switches and cluster permutation tests.
 
     DATA is a study, or a table of samples with the columns participant, time_ms and aoi (target,
-    distractor, other or missing). It may have task and trial.
+    distractor, other or missing). It may have task and trial. For a study, analysis.toml gives the
+    window, the bins and the trials to drop, unless options do.
     """
     from whichside.api.looking import analyse_timecourse
     from whichside.report.timecourse import cautions, timecourse_section

@@ -12,9 +12,10 @@ from whichside.defaults import ALPHA, CHANCE
 from whichside.errors import InputError
 from whichside.modelling.bayes_factors import BayesFactor, of_proportion
 from whichside.modelling.classical import rates
-from whichside.modelling.classical.means import PROPORTION, MeanTests, mean_tests
+from whichside.modelling.classical.means import MeanTests, mean_tests
 from whichside.modelling.classical.prediction import PredictionTest, prediction_tests
 from whichside.modelling.classical.rates import ChanceTest, Ints, McNemarTest
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.responses import as_text, check_responses
 from whichside.modelling.ttests import one_sample

@@ -8,9 +8,8 @@ import pandas as pd
 
 from whichside.defaults import CHANCE
 from whichside.errors import InputError
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.ttests import TTest, difference, of_shares, one_sample
-
-PROPORTION = "prop_target"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Mixed models from lme4 formulas, for binomial responses and for measurements.
 
 `specification` turns a formula into matrices, `likelihood` finds their estimates, `inference` tests
-them, and `fit` names the results. `default` chooses the formula that a design calls for.
+them, and `results` names them. `default` chooses the formula that a design calls for.
 """
 
 from whichside.modelling.glmm.fit import MixedFit

@@ -1,33 +1,31 @@
 """Where a user's formula fits, but its tests are known to find effects too readily."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whichside.modelling.glmm.specification.columns import combinations
+from whichside.modelling.glmm.specification.columns import Floats, combinations
 from whichside.modelling.glmm.specification.design import Design, RandomTerm
 from whichside.wording import shortlist
-
-if TYPE_CHECKING:
-    from whichside.modelling.glmm.fit import MixedFit
 
 AMPLE_PARTICIPANTS = 30  # with fewer, Wald's tests do not keep their level
 REPEATED = 1.1  # trials a group, on average: a stray repeat cannot show a variance
 _SKEWED = 1.5
 
 
-def advice_on(fit: "MixedFit") -> Iterator[str]:
-    design = fit.design
-    if fit.family.continuous and fit.converged:
-        residuals = fit.scaled_residuals
-        skew = (residuals**3).mean() / (residuals**2).mean() ** 1.5
-        if skew > _SKEWED and design.outcome.totals.min() >= 0:
-            yield (
-                f"The residuals have a long upper tail (skewness {skew:.1f}), so a few large "
-                f"values weigh heavily. For a latency, try log({design.outcome.label})."
-            )
-    if fit.method.name == "participant" or fit.origin != "formula" or not design.random:
+def on_residuals(design: Design, residuals: Floats) -> Iterator[str]:
+    """For a measurement's converged fit."""
+    skew = (residuals**3).mean() / (residuals**2).mean() ** 1.5
+    if skew > _SKEWED and design.outcome.totals.min() >= 0:
+        yield (
+            f"The residuals have a long upper tail (skewness {skew:.1f}), so a few large "
+            f"values weigh heavily. For a latency, try log({design.outcome.label})."
+        )
+
+
+def on_formula(design: Design) -> Iterator[str]:
+    """For a user's own formula under the tests of lme4 and lmerTest."""
+    if not design.random:
         return
     people = next((t for t in design.random if t.group_name == "participant"), design.random[0])
     if unvaried := list(_without_slopes(design, people)):
@@ -41,7 +39,7 @@ def advice_on(fit: "MixedFit") -> Iterator[str]:
     if (
         people.group_name == "participant"
         and n_people < AMPLE_PARTICIPANTS
-        and not fit.family.continuous
+        and not design.coding.continuous
     ):
         yield (
             f"With {n_people} participants, Wald's tests find effects somewhat too readily. "

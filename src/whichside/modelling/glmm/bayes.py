@@ -23,9 +23,9 @@ from whichside.modelling.glmm.bayes_model import (
 from whichside.modelling.glmm.diagnose import design_warnings
 from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals
 from whichside.modelling.glmm.families import Family
-from whichside.modelling.glmm.fit import RandomEffects
 from whichside.modelling.glmm.inference.methods import Uncertain
 from whichside.modelling.glmm.priors import correlation_factor
+from whichside.modelling.glmm.results import RandomEffects
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,33 +12,13 @@ from whichside.modelling.glmm.families import Family, Gaussian
 from whichside.modelling.glmm.fit import MixedFit
 from whichside.modelling.glmm.fitting import fit_design
 from whichside.modelling.glmm.inference.methods import chisq_p
+from whichside.modelling.glmm.results import UNRELIABLE, ComparedModel
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design, same_groups
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.rank import orthonormaliser
 
 MAX_MODELS = 20
-UNRELIABLE = "unreliable, since Laplace's approximation is poor for random effects this large"
-
-
-@dataclass(frozen=True)
-class ComparedModel:
-    """The test is against the row above. Where there is none, `note` says why."""
-
-    model: str
-    formula: str
-    npar: int
-    AIC: float
-    BIC: float
-    logLik: float
-    chisq: float | None = None
-    df: int | None = None
-    p: float | None = None
-    note: str = ""
-
-    @property
-    def sound_p(self) -> float:
-        return math.nan if self.p is None or self.note == UNRELIABLE else self.p
 
 
 def fit_formulas(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm.advice import AMPLE_PARTICIPANTS
-from whichside.modelling.glmm.compare import ComparedModel, compare, fit_formulas
+from whichside.modelling.glmm.compare import compare, fit_formulas
 from whichside.modelling.glmm.diagnose import poor_approximations
 from whichside.modelling.glmm.families import Family
 from whichside.modelling.glmm.fit import MixedFit
@@ -19,11 +19,12 @@ from whichside.modelling.glmm.inference.methods import Wald
 from whichside.modelling.glmm.inference.participants import ByParticipant
 from whichside.modelling.glmm.paper import FORMULAS
 from whichside.modelling.glmm.recipe import CONDITIONS, Recipe, recipe_for
+from whichside.modelling.glmm.results import ComparedModel
 from whichside.modelling.glmm.specification.columns import combinations
 from whichside.modelling.glmm.specification.design import Coding, Design, is_within
+from whichside.modelling.levels import PROPORTION
 from whichside.tables.notice import notice_of
 
-SHARE = "prop_target"
 # With ample participants, and this many 1s and 0s in each cell, the paper's tests keep their level.
 AMPLE_OF_EACH_RESPONSE = 5
 _SIMPLER = {
@@ -58,7 +59,7 @@ def fit_default(
         tried, fit = first_sound(recipe.designs(), recipe.family, recipe.as_in_paper)
         name = list(recipe.random)[tried]
     _check_groups(fit.design)
-    if outcome == SHARE and chance is not None and 0 < chance < 1:
+    if outcome == PROPORTION and chance is not None and 0 < chance < 1:
         _check_shares(fit.design)
     if name != (first := next(iter(recipe.random))):
         fit = replace(fit, notes=[_simplified(recipe, first, name)])
@@ -104,8 +105,8 @@ def _check_shares(design: Design) -> None:
     low, high = design.outcome.values.min(), design.outcome.values.max()
     if low < 0 or high > 1:
         raise InputError(
-            f"{SHARE} runs from {low:g} to {high:g}, but a share lies from 0 to 1. Correct the "
-            "values. For percentages, divide them by 100 or give `stats lmm --chance 50`."
+            f"{PROPORTION} runs from {low:g} to {high:g}, but a share lies from 0 to 1. Correct "
+            "the values. For percentages, divide them by 100 or give `stats lmm --chance 50`."
         )
 
 

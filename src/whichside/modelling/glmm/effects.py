@@ -6,7 +6,7 @@ posterior say in their own way how uncertain such a sum is.
 
 import math
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.intervals import Interval, rate_limits
 from whichside.modelling.multiplicity import holm, tukey
-
-if TYPE_CHECKING:
-    from whichside.modelling.glmm.fit import MixedFit
 
 _LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
 _ON_THE_SCALE = ("estimate", "low", "high")
@@ -129,6 +126,21 @@ class Effects:
     contrasts: list[Contrast]
 
 
+@dataclass(frozen=True)
+class Bootstrap:
+    """Only the limits in `effects` are the bootstrap's: standard errors and tests stay the fit's.
+
+    A replicate with separation counts with its infinite estimates, so a limit can be infinite.
+    """
+
+    effects: Effects
+    sds: list[SdInterval]
+    replicates: int
+    failed: int
+    unbounded: int
+    seed: int
+
+
 class Targets:
     """The sums to be estimated for a design: `weights` has a row for each."""
 
@@ -221,15 +233,6 @@ def sd_intervals(design: Design, figures: Floats) -> list[SdInterval]:
     """Name the columns of `figures`, whose rows are the random effects' SDs and their limits."""
     names = [(term.group_name, name) for term in design.random for name in term.names]
     return [SdInterval(*name, *row) for name, row in zip(names, figures.T.tolist(), strict=True)]
-
-
-def effects_of(fit: "MixedFit") -> Effects:
-    """Return the fit's coefficients, its rates or means, and its contrasts, with 95% intervals."""
-    if fit.bootstrap:
-        return fit.bootstrap.effects
-    targets = Targets(fit.design)
-    factors = [term.factor for term in fit.estimate.random]
-    return targets.effects(fit.family, fit.method.sums(targets.weights), factors, fit.chance)
 
 
 def _odds(log_odds: float) -> float:

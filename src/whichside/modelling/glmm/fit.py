@@ -1,234 +1,50 @@
-"""A fitted model, whose results have the names that lme4 and lmerTest give them."""
+"""A fitted model, whose results can also be read as the plain values that `--json` prints."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise as in_pairs
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whichside.modelling.glmm import records
-from whichside.modelling.glmm.advice import advice_on
-from whichside.modelling.glmm.diagnose import Diagnosis, diagnose
-from whichside.modelling.glmm.effects import Coefficient, Contrast, Effects, Mean, Rate, effects_of
-from whichside.modelling.glmm.families import Binomial, Family, Gaussian
-from whichside.modelling.glmm.inference.methods import Method, Satterthwaite, Wald
-from whichside.modelling.glmm.inference.terms import TermTest, term_tests
-from whichside.modelling.glmm.likelihood.estimate import Estimate
-from whichside.modelling.glmm.specification.columns import Floats
-from whichside.modelling.glmm.specification.design import Design
+from whichside.modelling.glmm.results import Results
 
-if TYPE_CHECKING:
-    from whichside.modelling.glmm.compare import ComparedModel
-    from whichside.modelling.glmm.evidence import BayesFactor
-    from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
+type Row = dict[str, Any]
 
-
-@dataclass(frozen=True)
-class RandomEffects:
-    """A correlation with an effect that does not vary is NaN."""
-
-    group: str
-    terms: list[str]
-    sd: list[float]
-    corr: list[list[float]]
-
-    @classmethod
-    def of(cls, group: str, terms: tuple[str, ...], factor: Floats) -> "RandomEffects":
-        sd = np.sqrt((factor**2).sum(axis=1))
-        unit = factor / np.where(sd > 0, sd, np.nan)[:, None]
-        correlation = np.clip(unit @ unit.T, -1, 1)
-        np.fill_diagonal(correlation, 1)
-        return cls(group, list(terms), sd.tolist(), correlation.tolist())
+_KEYS = (
+    *("formula", "family", "link", "contrasts", "weights", "tests", "intervals", "fixed", "type3"),
+    *("pairwise", "random", "theta", "logLik", "df", "AIC", "BIC", "singular", "converged"),
+    *("messages", "diagnoses", "advice", "n_rows", "n_obs", "n_dropped", "dropped", "n_groups"),
+    *("conditional_modes", "fitted_first_10", "notice"),
+)
+_BINOMIAL_KEYS = ("nAGQ", "success", "rates", "logLik_full", "bayes_factors")
+_GAUSSIAN_KEYS = ("REML", "sigma", "means")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MixedFit(Mapping[str, Any]):
-    """A fitted model. ``fit["logLik"]`` reads the same keys as ``--json`` prints.
+class MixedFit(Results, Mapping[str, Any]):
+    """A fitted model. ``fit["logLik"]`` reads the same keys as ``--json`` prints."""
 
-    `method` makes its tests and intervals. `origin` says who chose the formula, and `notes` why it
-    is not the first choice. `models` are those that `comparison` compares.
-    """
-
-    design: Design
-    family: Family
-    estimate: Estimate
-    method: Method
-    origin: Literal["formula", "default", "paper"] = "formula"
-    notes: Sequence[str] = ()
-    chance: float | None = None
-    models: "Mapping[str, MixedFit]" = field(default_factory=dict)
-    comparison: "Sequence[ComparedModel]" = ()
-    bootstrap: "Bootstrap | None" = None
-    bayes_factors: "Sequence[BayesFactor]" = ()
-    table: pd.DataFrame | None = None
-    notice: str = ""
-
-    @property
-    def formula(self) -> str:
-        return self.design.formula.text
-
-    @cached_property
-    def fixed(self) -> list[Coefficient]:
-        return self.bootstrap.effects.coefficients if self.bootstrap else self._fixed(self.method)
-
-    @cached_property
-    def fixed_as_in_r(self) -> list[Coefficient]:
-        """With lme4's or lmerTest's tests, where `fixed` has those by participant."""
-        return self._fixed(usual_method(self.family, self.estimate))
-
-    def _fixed(self, method: Method) -> list[Coefficient]:
-        kept = np.flatnonzero(~self.estimate.aliased)
-        rows = method.sums(np.eye(len(self.design.names))[kept]).rows()
-        names = [self.design.names[at] for at in kept]
-        return [Coefficient(**row, term=name) for name, row in zip(names, rows, strict=True)]
-
-    @cached_property
-    def random(self) -> list[RandomEffects]:
-        return [
-            RandomEffects.of(term.group_name, term.names, part.factor)
-            for term, part in zip(self.design.random, self.estimate.random, strict=True)
-        ]
-
-    @cached_property
-    def type3(self) -> list[TermTest]:
-        return term_tests(self.design, self.family, self.method)
-
-    @cached_property
-    def effects(self) -> Effects:
-        return effects_of(self)
-
-    @property
-    def rates(self) -> list[Rate]:
-        return self.effects.rates
-
-    @property
-    def means(self) -> list[Mean]:
-        return self.effects.means
-
-    @property
-    def pairwise(self) -> list[Contrast]:
-        return self.effects.contrasts
-
-    @property
-    def interaction_test(self) -> "ComparedModel | None":
-        """The paper's models test the interaction by comparison with a model that has none."""
-        for above, row in in_pairs(self.comparison if self.origin == "paper" else ()):
-            if row.formula == self.formula and above.model.endswith("no_interaction"):
-                return row
-        return None
-
-    @property
-    def headline(self) -> dict[str, float]:
-        """The p-value that the summary gives for each term, such as "task:measure"."""
-        found = {":".join(test.variables): test.p for test in self.type3}
-        if self.interaction_test:
-            found[list(found)[-1]] = self.interaction_test.sound_p
-        return found
-
-    @cached_property
-    def diagnoses(self) -> list[Diagnosis]:
-        return diagnose(self.design, self.estimate, self.family, self.method.name == "participant")
-
-    @property
-    def messages(self) -> list[str]:
-        return [*self.notes, *(diagnosis.message for diagnosis in self.diagnoses)]
-
-    @property
-    def advice(self) -> list[str]:
-        return list(advice_on(self))
-
-    @property
-    def REML(self) -> bool:
-        return isinstance(self.family, Gaussian) and self.family.reml
-
-    @property
-    def nAGQ(self) -> int:
-        return self.family.n_nodes if isinstance(self.family, Binomial) else 1
-
-    @property
-    def sigma(self) -> float:
-        return self.estimate.sigma
-
-    @property
-    def logLik_full(self) -> float:
-        return self.estimate.log_likelihood
-
-    @property
-    def logLik(self) -> float:
-        """With quadrature and counts, lme4 leaves a constant out of this, `AIC` and `BIC`."""
-        omitted = self.design.outcome.saturated_log_likelihood() if self.nAGQ > 1 else 0.0
-        return self.logLik_full - omitted
-
-    @property
-    def df(self) -> int:
-        covariances = sum(math.comb(len(term.names) + 1, 2) for term in self.design.random)
-        return len(self.estimate.standardiser) + covariances + self.family.continuous
-
-    @property
-    def AIC(self) -> float:
-        return 2 * self.df - 2 * self.logLik
-
-    @property
-    def BIC(self) -> float:
-        return math.log(self.n_obs) * self.df - 2 * self.logLik
-
-    @property
-    def converged(self) -> bool:
-        return self.estimate.converged
-
-    @property
-    def singular(self) -> bool:
-        return any(term.singular for term in self.estimate.random)
-
-    @property
-    def n_obs(self) -> int:
-        return int(self.design.complete.sum())
-
-    @property
-    def n_dropped(self) -> int:
-        return len(self.design.complete) - self.n_obs
-
-    @property
-    def n_groups(self) -> dict[str, int]:
-        return {term.group_name: len(term.group.levels) for term in self.design.random}
-
-    @cached_property
-    def conditional_modes(self) -> dict[str, pd.DataFrame]:
-        """For each grouping factor, a row for each level and a column for each effect."""
-        parts: dict[str, list[pd.DataFrame]] = {}
-        for term, found in zip(self.design.random, self.estimate.random, strict=True):
-            levels = pd.Index(term.group.levels, name="level")
-            frame = pd.DataFrame(found.modes, levels, list(term.names))
-            parts.setdefault(term.group_name, []).append(frame)
-        return {group: pd.concat(frames, axis=1) for group, frames in parts.items()}
-
-    @cached_property
-    def fitted(self) -> Floats:
-        """The rate or mean of each row that was used, given its groups' conditional modes."""
-        means = self.family.mean(self.estimate.linear_predictor(self.design))
-        return np.where(self.estimate.separated_rows, self.design.outcome.values, means)
-
-    @property
-    def scaled_residuals(self) -> Floats:
-        outcome, fitted = self.design.outcome, self.fitted
-        variance = self.sigma**2 if self.family.continuous else fitted * (1 - fitted)
-        return (outcome.values - fitted) * np.sqrt(outcome.trials / np.maximum(variance, 1e-290))
+    models: "Mapping[str, MixedFit]" = field(default_factory=dict)  # those of the `comparison`
 
     def to_dict(self) -> dict[str, Any]:
         return dict(self)
 
     def __getitem__(self, key: str) -> Any:
-        return records.value(self, key)
+        if key not in self._keys():
+            raise KeyError(key)
+        return _DERIVED[key](self) if key in _DERIVED else getattr(self, key)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(records.keys(self))
+        return iter(self._keys())
 
     def __len__(self) -> int:
-        return len(records.keys(self))
+        return len(self._keys())
+
+    def _keys(self) -> list[str]:
+        own = _GAUSSIAN_KEYS if self.family.continuous else _BINOMIAL_KEYS
+        asked = ["anova", "models"] * bool(self.comparison) + ["bootstrap"] * bool(self.bootstrap)
+        return [*_KEYS, *own, *asked]
 
     def __repr__(self) -> str:
         test = ["df", "t"] if self.family.continuous else ["z"]
@@ -237,5 +53,77 @@ class MixedFit(Mapping[str, Any]):
         return "\n".join([heading, table.to_string(index=False), *self.messages])
 
 
-def usual_method(family: Family, found: Estimate) -> Method:
-    return Satterthwaite(found) if family.continuous else Wald(found)
+def _fixed(fit: MixedFit) -> list[Row]:
+    rows = [{"term": effect.term, **effect.to_dict(fit.family)} for effect in fit.fixed]
+    given_theta = np.sqrt(np.abs(fit.estimate.covariance_given_theta.diagonal()))
+    for row, usual, se in zip(
+        rows, fit.fixed_as_in_r, given_theta[~fit.estimate.aliased], strict=True
+    ):
+        if not fit.family.continuous:
+            row["se_given_theta"] = usual.se if np.isnan(usual.se) else float(se)
+        if fit.method.name == "participant":
+            row |= {"se_model": usual.se, "p_model": usual.p}
+    return rows
+
+
+def _type3(fit: MixedFit) -> list[Row]:
+    if fit.family.continuous:
+        return [asdict(test) | {"sum_sq": test.chisq * fit.sigma**2} for test in fit.type3]
+    return [asdict(test) | {"chisq": test.chisq} for test in fit.type3]
+
+
+def _theta(fit: MixedFit) -> list[float]:
+    """lme4's parameters: the lower Cholesky factor of each covariance, column by column."""
+    theta = []
+    for term in fit.estimate.random:
+        square = np.pad(term.factor, ((0, 0), (0, len(term.factor) - term.factor.shape[1])))
+        upper = np.linalg.qr(square.T / fit.sigma, mode="r")
+        upper *= np.where(upper.diagonal() < 0, -1, 1)[:, None]
+        theta += upper[np.triu_indices(len(upper))].tolist()
+    return theta
+
+
+def _modes_by_level(fit: MixedFit) -> dict[str, list[Row]]:
+    return {
+        group: [
+            {"level": level, **dict(zip(modes.columns, row, strict=True))}
+            for level, row in zip(modes.index, modes.to_numpy().tolist(), strict=True)
+        ]
+        for group, modes in fit.conditional_modes.items()
+    }
+
+
+def _bootstrap(fit: MixedFit) -> Row:
+    assert fit.bootstrap
+    return {key: part for key, part in asdict(fit.bootstrap).items() if key != "effects"}
+
+
+_DERIVED: dict[str, Callable[[MixedFit], Any]] = {
+    "family": lambda fit: fit.family.name,
+    "link": lambda fit: fit.family.link_name,
+    "success": lambda fit: fit.design.outcome.label,
+    "weights": lambda fit: fit.design.coding.weights,
+    "contrasts": lambda fit: {
+        node.text: {"coding": f"contr.{fit.design.coding.contrasts}", "levels": list(factor.levels)}
+        for node, factor in fit.design.factors.items()
+    },
+    "tests": lambda fit: fit.method.name,
+    "intervals": lambda fit: "bootstrap" if fit.bootstrap else fit.method.name,
+    "fixed": _fixed,
+    "type3": _type3,
+    "rates": lambda fit: [asdict(rate) for rate in fit.rates],
+    "means": lambda fit: [mean.to_dict(fit.family) for mean in fit.means],
+    "pairwise": lambda fit: [pair.to_dict(fit.family) for pair in fit.pairwise],
+    "random": lambda fit: [asdict(term) for term in fit.random],
+    "theta": _theta,
+    "diagnoses": lambda fit: [asdict(diagnosis) for diagnosis in fit.diagnoses],
+    "n_rows": lambda fit: len(fit.design.complete),
+    "dropped": lambda fit: [asdict(gap) for gap in fit.design.gaps],
+    "conditional_modes": _modes_by_level,
+    "fitted_first_10": lambda fit: fit.fitted[:10].tolist(),
+    "notice": lambda fit: fit.notice or None,
+    "anova": lambda fit: [asdict(row) for row in fit.comparison],
+    "models": lambda fit: {name: other.to_dict() for name, other in fit.models.items()},
+    "bootstrap": _bootstrap,
+    "bayes_factors": lambda fit: [asdict(factor) for factor in fit.bayes_factors],
+}

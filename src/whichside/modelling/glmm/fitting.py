@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from whichside.modelling.glmm.families import Binomial, Family, Gaussian
-from whichside.modelling.glmm.fit import MixedFit, usual_method
+from whichside.modelling.glmm.fit import MixedFit
 from whichside.modelling.glmm.inference.participants import ByParticipant
 from whichside.modelling.glmm.likelihood.links import link_named
+from whichside.modelling.glmm.results import usual_method
 from whichside.modelling.glmm.specification.design import Coding, Design, build_design
 from whichside.modelling.glmm.specification.formula import parse_formula
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
-from whichside.defaults import SEED
 from whichside.modelling.mixing.comparison import (
     Comparison,
     Score,
@@ -15,9 +14,9 @@ from whichside.modelling.mixing.comparison import (
     compare_mixing,
 )
 from whichside.modelling.mixing.counts import Counts, count_responses
-from whichside.modelling.mixing.fit import MixingFit, fit_counts, load_kernels, usual_draws
+from whichside.modelling.mixing.fit import Fitting, MixingFit, fit_counts, load_kernels, settle
 from whichside.modelling.mixing.logistic import logistic_scores
-from whichside.modelling.mixing.models import PAPER_MODEL, PRESETS, Criterion, specify
+from whichside.modelling.mixing.models import PAPER_MODEL, PRESETS, Criterion
 from whichside.modelling.mixing.questions import CHOSEN, plan_chosen, plan_paper
 from whichside.modelling.mixing.rates import ObservedRates
 from whichside.modelling.mixing.sensitivity import UnderPrior, under_priors
@@ -77,13 +76,8 @@ def analyse_mixing(
     models: Sequence[int] = (),
     ties: Sequence[str] = (),
     *,
-    preset: str = "default",
-    alpha_sd: float | None = None,
-    hierarchical: bool = False,
-    precision_prior: tuple[float, float] | None = None,
-    draws: int | None = None,
-    seed: int = SEED,
     workers: Workers | None = None,
+    **fitting: Unpack[Fitting],
 ) -> MixingAnalysis:
     """Fit each of `models` under each of `ties`, or the paper's set if neither is given.
 
@@ -91,21 +85,18 @@ def analyse_mixing(
     The preset "paper" also ranks by DIC. Without `workers`, all runs in this process.
     """
     counts, workers = count_responses(data), workers or Workers(jobs=1)
-    priors = specify(
-        preset=preset, alpha_sd=alpha_sd, hierarchical=hierarchical, precision_prior=precision_prior
-    )
+    priors, draws, seed = settle(counts, **fitting)
     if models or ties:
         plan = plan_chosen(priors, models, ties, counts.cells)
     else:
         plan = plan_paper(priors, counts.cells)
-    draws = usual_draws(preset, counts) if draws is None else draws
     load_kernels(counts)
     fitted = parallel_map(partial(fit_counts, counts, draws=draws, seed=seed), plan.models, workers)
     rivals = {
         question: [fitted[plan.models.index(model)] for model in members]
         for question, members in plan.questions.items()
     }
-    criterion = PRESETS[preset].criterion
+    criterion = PRESETS[fitting.get("preset", "default")].criterion
     candidates = rivals.get("model") or rivals[CHOSEN]
     featured, displaced = featured_among(candidates)
     with_logistic, quietly = None, replace(workers, progress=None)

@@ -1,9 +1,9 @@
 """Fit one mixing model."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -196,39 +196,44 @@ class MixingFit:
         )
 
 
+class Fitting(TypedDict, total=False):
+    """The options of a fit. `whichside.api.mixing.Options` explains them."""
+
+    preset: str
+    alpha_sd: float | None
+    hierarchical: bool
+    precision_prior: tuple[float, float] | None
+    draws: int | None
+    seed: int
+
+
+def settle(
+    counts: Counts,
+    draws: int | None = None,
+    seed: int = SEED,
+    preset: str = "default",
+    **priors: Any,
+) -> tuple[Model, int, int]:
+    """Return the paper's model under the priors of a `Fitting`, and its draws and seed."""
+    model = specify(preset=preset, **priors)
+    many = preset == "default" and len(counts.participants) > MANY_PARTICIPANTS
+    usual = FEWER_DRAWS if many else PRESETS[preset].draws
+    return model, usual if draws is None else draws, seed
+
+
 def fit_mixing(
     data: pd.DataFrame,
     model: int = PAPER_MODEL,
     ties: str = UNTIED,
-    *,
-    preset: str = "default",
-    alpha_sd: float | None = None,
-    hierarchical: bool = False,
-    precision_prior: tuple[float, float] | None = None,
-    draws: int | None = None,
-    seed: int = SEED,
+    **fitting: Unpack[Fitting],
 ) -> MixingFit:
     """Fit one log-odds mixing model (Lages & Scheel, 2016) to a table of responses.
 
     `whichside.fit_mixing` explains the arguments, and also reads files and studies.
     """
-    specified = specify(
-        model,
-        ties,
-        preset=preset,
-        alpha_sd=alpha_sd,
-        hierarchical=hierarchical,
-        precision_prior=precision_prior,
-    )
     counts = count_responses(data)
-    return fit_counts(
-        counts, specified, usual_draws(preset, counts) if draws is None else draws, seed
-    )
-
-
-def usual_draws(preset: str, counts: Counts) -> int:
-    many = preset == "default" and len(counts.participants) > MANY_PARTICIPANTS
-    return FEWER_DRAWS if many else PRESETS[preset].draws
+    priors, draws, seed = settle(counts, **fitting)
+    return fit_counts(counts, replace(priors, number=model, ties=ties), draws, seed)
 
 
 def load_kernels(counts: Counts) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from whichside.defaults import CHANCE, SEED
 from whichside.errors import InputError
+from whichside.looks.looking import MAX_UNSEEN
 from whichside.modelling.responses import as_text
 from whichside.modelling.timecourse import proportions
 from whichside.modelling.timecourse.clusters import ClusterTest, Permuting
@@ -84,6 +85,7 @@ def analyse_timecourse(
     *,
     bin_ms: float = BIN_MS,
     max_trackloss: float | None = None,
+    max_unseen: float = MAX_UNSEEN,
     reaction_ms: Span = REACTION_MS,
     covariate: str | None = None,
     permutations: int = PERMUTATIONS,
@@ -99,7 +101,7 @@ def analyse_timecourse(
     edges_ms = _edges(samples, span, bin_ms)
     for other in windows[1:]:
         _check_reached(samples, other)
-    loss = proportions.trackloss(samples.during(span), max_trackloss)
+    loss = proportions.trackloss(samples.during(span), max_trackloss, max_unseen)
     _check_kept(loss)
     kept = samples.only(~loss.trials["excluded"].to_numpy()[samples.trial])
     inside = kept.during(span)

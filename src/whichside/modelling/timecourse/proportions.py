@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from whichside.defaults import CHANCE
-from whichside.looks.looking import MAX_UNSEEN
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.timecourse.samples import LOST, TARGET, Floats, Samples, Span, share
 from whichside.modelling.ttests import TTest, difference, of_shares, share_limits
@@ -44,17 +43,17 @@ class WindowProportions:
     pairs: list[dict[str, Any]]
 
 
-def trackloss(samples: Samples, limit: float | None) -> Trackloss:
-    """Drop trials over the `limit`, or without one, those mostly unseen. Empty ones go too."""
+def trackloss(samples: Samples, limit: float | None, max_unseen: float) -> Trackloss:
+    """Drop trials over the `limit`, or without one, over `max_unseen`. Empty ones go too."""
     n, lost = samples.per_trial(), samples.per_trial(samples.aoi == LOST)
     counted = samples.per_trial(samples.is_unseen) if limit is None else lost
-    excluded = ~(share(counted, n) <= (MAX_UNSEEN if limit is None else limit))
+    excluded = ~(share(counted, n) <= (max_unseen if limit is None else limit))
     trials = samples.trials[NAMES].assign(
         samples=n, lost=lost, trackloss=share(lost, n), excluded=excluded
     )
     kept = trials.loc[~excluded, "participant"].nunique()
-    max_unseen = MAX_UNSEEN if limit is None else None
-    return Trackloss(limit, max_unseen, len(trials), int(excluded.sum()), kept, trials)
+    applied = max_unseen if limit is None else None
+    return Trackloss(limit, applied, len(trials), int(excluded.sum()), kept, trials)
 
 
 def window_proportions(samples: Samples, span: Span) -> WindowProportions:

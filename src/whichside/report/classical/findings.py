@@ -8,21 +8,33 @@ import numpy as np
 
 from whichside.defaults import ALPHA
 from whichside.modelling.classical import ClassicalTests
-from whichside.modelling.classical.means import PROPORTION, MeanTests
+from whichside.modelling.classical.means import MeanTests
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.ttests import TTest
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding
-from whichside.report.evidence import FEWEST_TO_FLIP, t_words
+from whichside.report.evidence import (
+    ABOVE,
+    AGAINST_CHANCE,
+    BELOW,
+    BETWEEN,
+    FEWEST_TO_FLIP,
+    UNDECIDED,
+    UNTESTABLE,
+    Tested,
+    Verdict,
+    named,
+    t_words,
+    verdict_sentence,
+)
 from whichside.wording import listed
-
-AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
 
 
 class Outcome(NamedTuple):
     """One task's test. With `p` NaN there was none, or it could not have reached significance."""
 
-    task: str
+    task: Tested
     difference: float
     p: float
     figures: str
@@ -99,13 +111,11 @@ def mean_findings(means: MeanTests) -> Iterator[Block]:
         ]
         yield _finding(name, sides, outcomes)
     outcomes = [
-        Outcome(
-            f"{a} than in {b}", t.estimate, t.p, f"difference {form(t.estimate)}{_t_or_people(t)}"
-        )
-        for (a, b), t in means.pairs.items()
+        Outcome(pair, t.estimate, t.p, f"difference {form(t.estimate)}{_t_or_people(t)}")
+        for pair, t in means.pairs.items()
     ]
     if outcomes:
-        yield _finding(name, ("higher", "lower", "not reliably higher or lower"), outcomes)
+        yield _finding(name, BETWEEN, outcomes)
 
 
 def too_few(tests: ClassicalTests) -> Iterator[Caution]:
@@ -152,20 +162,24 @@ def _t_or_people(test: TTest) -> str:
 
 
 def _finding(subject: str, sides: Sequence[str], outcomes: Sequence[Outcome]) -> Finding:
-    """Sort tasks into: above, below, undecided and untestable."""
-    found: dict[str, list[str]] = {side: [] for side in (*sides, "not testable")}
-    for task, difference, p, figures in outcomes:
-        at = 3 if math.isnan(p) else 2 if p >= ALPHA else int(difference < 0)
-        name = task.replace(" than in ", " against ") if math.isnan(p) else task
-        [*found.values()][at].append(f"{name} ({figures})")
-    parts = [f"{side} in {listed(tasks)}" for side, tasks in found.items() if tasks]
+    """Say which tasks were on which side, and which of those findings Holm's correction undoes."""
+    verdicts = [
+        Verdict(task, _side(difference, p), f"({figures})")
+        for task, difference, p, figures in outcomes
+    ]
     adjusted = holm(np.array([outcome.p for outcome in outcomes]))
     frail = [
-        f"{outcome.task} ({apa.p_value(p)})"
+        f"{named(outcome.task)} ({apa.p_value(p)})"
         for outcome, p in zip(outcomes, adjusted, strict=True)
         if outcome.p < ALPHA <= p
     ]
     caveat = (
         f" Allowing for the {len(outcomes)} tests (Holm), that does not hold in {listed(frail)}."
     )
-    return Finding(f"{subject} was {'; '.join(parts)}.{caveat * bool(frail)}")
+    return Finding(verdict_sentence(subject, sides, verdicts) + caveat * bool(frail))
+
+
+def _side(difference: float, p: float) -> int:
+    if math.isnan(p):
+        return UNTESTABLE
+    return UNDECIDED if p >= ALPHA else BELOW if difference < 0 else ABOVE

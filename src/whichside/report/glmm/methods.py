@@ -1,8 +1,8 @@
 """How a mixed model was fitted and tested, for a paper's methods section."""
 
 from whichside.modelling.glmm import MixedFit
+from whichside.modelling.glmm.effects import Bootstrap
 from whichside.modelling.glmm.priors import LKJ_SHAPE
-from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
 from whichside.report.citations import HOLM, LAGES
 from whichside.report.glmm.effects import data_sentence
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from whichside.modelling.glmm import MixedFit
-from whichside.modelling.glmm.compare import ComparedModel
-from whichside.modelling.glmm.simulation.bootstrap import Bootstrap
+from whichside.modelling.glmm.effects import Bootstrap
+from whichside.modelling.glmm.results import ComparedModel
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Folded, Plot, Section, Table, Verbatim
 from whichside.report.glmm.effects import Results, data_sentence, effect_blocks, sd_table

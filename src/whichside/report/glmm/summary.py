@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whichside.modelling.glmm import MixedFit
-from whichside.modelling.glmm.fit import RandomEffects
+from whichside.modelling.glmm.results import RandomEffects
 
 MAX_CORRELATED_TERMS = 12  # beyond which lme4 leaves the correlations out, too
 _SMALLEST_P = 2e-16

@@ -12,7 +12,19 @@ from whichside.modelling.timecourse.clusters import Cluster, ClusterTest
 from whichside.modelling.timecourse.proportions import WindowProportions
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Folded, Plot, Section, Table
-from whichside.report.evidence import FEWEST_TO_FLIP, both_factors
+from whichside.report.evidence import (
+    ABOVE,
+    AGAINST_CHANCE,
+    BELOW,
+    BETWEEN,
+    FEWEST_TO_FLIP,
+    UNDECIDED,
+    UNTESTABLE,
+    Tested,
+    Verdict,
+    both_factors,
+    verdict_sentence,
+)
 from whichside.report.timecourse.figures import draw_curves, draw_switches
 from whichside.wording import listed
 
@@ -78,36 +90,32 @@ def _families(course: TimeCourse) -> list[Mapping[Any, ClusterTest | None]]:
 
 def _findings(course: TimeCourse) -> Iterator[Finding]:
     subject = f"Over {_span(course.window_ms)}, looking at the target"
-    pairs = {f"{a} than in {b}": test for (a, b), test in course.pairs.items()}
-    if pairs:
-        yield _finding(subject, ("higher in", "lower in", "not reliably higher or lower in"), pairs)
-    sides = ("above chance in", "below chance in", "not reliably different from chance in")
-    yield _finding("Looking at the target" if pairs else subject, sides, course.by_task)
+    if course.pairs:
+        yield Finding(verdict_sentence(subject, BETWEEN, _verdicts(course.pairs)))
+        subject = "Looking at the target"
+    yield Finding(verdict_sentence(subject, AGAINST_CHANCE, _verdicts(course.by_task)))
     if course.covariate:
-        sides = ("higher with", "lower with", "not reliably higher or lower with")
-        yield _finding("It", sides, {f"greater {course.covariate[0]}": course.covariate[1]})
+        verdicts = _verdicts({f"greater {course.covariate[0]}": course.covariate[1]})
+        yield Finding(verdict_sentence("It", BETWEEN, verdicts, "with"))
 
 
-def _finding(
-    subject: str, sides: tuple[str, str, str], tests: Mapping[str, ClusterTest | None]
-) -> Finding:
-    """Sort the tests by the direction of their significant clusters. One may have both."""
-    found: dict[str, list[str]] = {side: [] for side in (*sides, "not testable in")}
+def _verdicts[T: Tested](tests: Mapping[T, ClusterTest | None]) -> Iterator[Verdict]:
+    """A test's side is that of its significant clusters. It may have both."""
     n_tests = sum(map(bool, tests.values()))
     for name, test in tests.items():
         if test is None or not _can_tell(test, n_tests):
-            found["not testable in"].append(name.replace(" than in ", " against "))
+            yield Verdict(name, UNTESTABLE)
             continue
         ranked = sorted(test.clusters, key=lambda cluster: abs(cluster.sum))
-        reliable = {c.sum < 0: c for c in ranked if adjusted(c.p, n_tests) < ALPHA}
-        for is_negative, cluster in reliable.items():
-            when = " for part of the time" * (len(reliable) > 1)
-            found[sides[is_negative]].append(f"{name}{when} ({_figures(cluster, n_tests)})")
+        reliable = {
+            BELOW if c.sum < 0 else ABOVE: c for c in ranked if adjusted(c.p, n_tests) < ALPHA
+        }
+        for side, cluster in reliable.items():
+            when = "for part of the time " * (len(reliable) > 1)
+            yield Verdict(name, side, f"{when}({_figures(cluster, n_tests)})")
         if not reliable:
             figures = _figures(ranked[-1], n_tests) if ranked else "no cluster"
-            found[sides[2]].append(f"{name} ({figures})")
-    parts = [f"{side} {listed(names)}" for side, names in found.items() if names]
-    return Finding(f"{subject} was {'; '.join(parts)}.")
+            yield Verdict(name, UNDECIDED, f"({figures})")
 
 
 def _can_tell(test: ClusterTest | None, n_tests: int) -> bool:

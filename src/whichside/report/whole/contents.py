@@ -64,7 +64,7 @@ def _outcome_chapters(material: Material, seed: int) -> Iterator[Chapter]:
         return
     for key, outcome in material.plan.outcomes.items():
         if key == "time_course":
-            build = partial(outcomes.time_course_chapter, outcome, material.frames, names, seed)
+            build = partial(outcomes.time_course_chapter, material.plan, material.frames, seed)
             yield Chapter(outcome.name or "Looking over time", build, "stats timecourse")
             continue
         modelled = outcomes.modelled(key, material)

@@ -17,11 +17,12 @@ from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.timecourse import analyse_timecourse
 from whichside.parallel import Workers
 from whichside.plan.defaults import BOTH
-from whichside.plan.reading import PLAN_FILE, Outcome
+from whichside.plan.reading import PLAN_FILE, Plan
 from whichside.report.classical import classical_section
 from whichside.report.document import Block, Finding, Folded, Plot, Section, Table
 from whichside.report.glmm.models import model_section
 from whichside.report.timecourse import timecourse_section
+from whichside.report.timecourse.planned import planned_options
 from whichside.report.whole.chapters import condensed
 from whichside.report.whole.headlines import headline
 from whichside.report.whole.material import Material
@@ -29,6 +30,7 @@ from whichside.report.whole.selection import arranged, has_both, has_value, in_w
 from whichside.scoring.join import EXCLUDED
 
 MOST_CONTRASTS_SHOWN = 6
+VALUE_OF = "value of "  # a column that the plan gives no name
 
 type Names = Mapping[str, str]
 
@@ -102,7 +104,7 @@ def modelled(key: str, material: Material) -> Modelled:
     return Modelled(
         title=name[:1].upper() + name[1:],
         column=key,
-        words=outcome.name or f"value of {key}",
+        words=outcome.name or VALUE_OF + key,
         measure=outcome.measure or ("gaze" if is_of_gaze else "choice"),
         formula=outcome.formula,
         label="outcome_" + re.sub(r"\W", "_", key)[:50],
@@ -114,7 +116,8 @@ def model_chapter(outcome: Modelled, responses: pd.DataFrame, names: Names) -> S
     fit = outcome.fit(arranged(responses, names))
     words = {**names, "task": "condition"}
     if outcome.column != "on_target":
-        words[outcome.column] = outcome.words + " (ms)" * (outcome.unit == "ms")
+        own = outcome.words if fit.family.continuous else outcome.words.removeprefix(VALUE_OF)
+        words[outcome.column] = own + " (ms)" * (outcome.unit == "ms")
     section = model_section(fit, words, outcome.label)
     blocks = list(map(_folded_if_long, section.blocks))
     if answer := headline(fit, outcome.words, outcome.unit, names):
@@ -153,17 +156,11 @@ def mixing_chapter(responses: pd.DataFrame, names: Names, seed: int) -> Section:
     return mixing_section(analyse_mixing(responses, seed=seed, workers=Workers(jobs=1)), names)
 
 
-def time_course_chapter(
-    outcome: Outcome, frames: pd.DataFrame | None, names: Names, seed: int
-) -> Section:
+def time_course_chapter(plan: Plan, frames: pd.DataFrame | None, seed: int) -> Section:
     if frames is None:
         raise InputError("It needs the eyes' place in every frame, from tracks or hand codes.")
     course = analyse_timecourse(
-        in_words(frames, names),
-        [outcome.window_ms] if outcome.window_ms else [],
-        bin_ms=outcome.bin_ms,
-        max_trackloss=outcome.max_trackloss,
-        seed=seed,
+        in_words(frames, plan.conditions), **planned_options(plan, frames), seed=seed
     )
     return timecourse_section(course)
 

@@ -1,12 +1,12 @@
 """Percentile intervals from refitting a model to responses that it generated itself."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from whichside.errors import InputError, ModelError
-from whichside.modelling.glmm.effects import Effects, SdInterval, Targets, sd_intervals
+from whichside.modelling.glmm.effects import Bootstrap, Targets, sd_intervals
 from whichside.modelling.glmm.fit import MixedFit
 from whichside.modelling.glmm.simulation.simulate import MAX_SIMULATIONS, Truth
 from whichside.modelling.glmm.specification.columns import Floats
@@ -15,21 +15,6 @@ from whichside.parallel import Workers, parallel_map
 
 MIN_REPLICATES = 100  # with fewer, a 2.5% tail rests on two values
 MAX_FAILED_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Bootstrap:
-    """Only the limits in `effects` are the bootstrap's: standard errors and tests stay the fit's.
-
-    A replicate with separation counts with its infinite estimates, so a limit can be infinite.
-    """
-
-    effects: Effects
-    sds: list[SdInterval]
-    replicates: int
-    failed: int
-    unbounded: int
-    seed: int
 
 
 def bootstrap(

@@ -17,7 +17,8 @@ from whichside.modelling.glmm.specification.columns import (
 )
 from whichside.modelling.glmm.specification.expressions import evaluate, numbers
 from whichside.modelling.glmm.specification.syntax import Node, name_node
-from whichside.tables.spellings import is_missing
+from whichside.modelling.levels import PROPORTION
+from whichside.tables.spellings import is_missing, name_key
 from whichside.tables.values import place
 
 MAX_COUNT = 1e9
@@ -63,7 +64,12 @@ class Outcome:
 
 
 def is_binary(node: Node, columns: Columns) -> bool:
-    """Whether a response holds counts, categories, or only 0s and 1s."""
+    """Whether a response holds counts, categories, or only 0s and 1s.
+
+    A share of looking time is a measurement, even if every trial went wholly to one side.
+    """
+    if node.kind == "name" and name_key(node.head) == name_key(PROPORTION):
+        return False
     if node.calls("cbind") or isinstance(value := evaluate(node, columns), Factor):
         return True
     return bool(((value == 0) | (value == 1) | np.isnan(value)).all())
