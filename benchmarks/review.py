@@ -21,7 +21,7 @@ import numpy as np
 from measure import ROOT, WHICHSIDE, print_table, run
 from playwright.sync_api import sync_playwright
 
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import CODER_VERSION, Window
 from whichside.gaze.tracking import track_windows
 from whichside.looks.timeline import Timeline

@@ -58,7 +58,7 @@ def replacing(path: Path, *, overwrite: bool | None = None) -> Iterator[Path]:
     The file keeps its permissions. One that already holds the same bytes is never in the way.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _scratch_for(path) as scratch:
+    with scratch_for(path) as scratch:
         yield scratch
         new, old = _digest(scratch), _digest(path)
         if old != new and old not in _receipted(path):
@@ -110,7 +110,7 @@ def _receipted(path: Path) -> list[str]:
 def _give_receipt(path: Path, *digests: str) -> None:
     receipt = _receipt(path)
     receipt.parent.mkdir(exist_ok=True)
-    with _scratch_for(receipt) as scratch:
+    with scratch_for(receipt) as scratch:
         scratch.write_text(" ".join(digests), encoding="ascii")
         scratch.replace(receipt)
 
@@ -124,7 +124,8 @@ def _digest(path: Path) -> str:
 
 
 @contextmanager
-def _scratch_for(path: Path) -> Iterator[Path]:
+def scratch_for(path: Path) -> Iterator[Path]:
+    """Yield a hidden path beside `path`, and delete what the block leaves there."""
     scratch = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.part")
     try:
         yield scratch

@@ -10,7 +10,7 @@ from folders import copy_clips
 
 from tests.faults.running import query, read_only
 from whichside.errors import InputError
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.study.store import Study, opened
 from whichside.study.store.faults import explain_fault
 from whichside.study.store.trials import add_trials

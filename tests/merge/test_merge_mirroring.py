@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from whichside.errors import InputError
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study
 from whichside.study.store.trials import add_trials, declare_mirroring

@@ -8,7 +8,7 @@ import pytest
 from looks.planted_tracks import planted_track
 
 from whichside.errors import InputError
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.scoring.verdicts import Answer
 from whichside.study.merge.responses import responses
 from whichside.study.store import Study

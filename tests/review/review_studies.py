@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import CODER_VERSION
 from whichside.looks.first_look import FirstLook
 from whichside.looks.timeline import Timeline

@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
-from typing import TYPE_CHECKING
 
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import Settings, Window
 from whichside.wording import shortlist
-
-if TYPE_CHECKING:
-    from whichside.formats.trial_tables import Trial
 
 MIN_WINDOW_MS = 50.0  # no saccade fits in less, and a window in seconds is always shorter
 MIN_INTERVAL_MS = 200.0  # between trials: less than it takes to move the eyes
@@ -19,7 +16,7 @@ MAX_START_MS = 86_400_000.0
 _SECONDS = "if these are seconds, head the column start_s or give --column YOURS=start_s"
 
 
-def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
+def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
     """Yield what is wrong with the windows, and note those that run into the next trial's."""
     by_clip, overlaps = defaultdict(list), []
     timed = {t.clip for t in trials if t.start_ms is not None or t.end_ms is not None}
@@ -57,7 +54,7 @@ def faults(trials: "Sequence[Trial]", notes: list[str]) -> Iterator[str]:
         )
 
 
-def _fault(trial: "Trial", is_shifted: bool) -> str:
+def _fault(trial: Trial, is_shifted: bool) -> str:
     """On the log's own clock, a window may lie anywhere."""
     start_ms = trial.start_ms or 0.0
     length_ms = None if trial.end_ms is None else trial.end_ms - start_ms

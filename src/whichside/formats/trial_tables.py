@@ -1,11 +1,10 @@
 """Read a trials table: who did what in each clip or window."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from whichside.errors import InputError
 from whichside.formats import experiment_logs, slips
+from whichside.formats.trial import Trial
 from whichside.tables import times
 from whichside.tables.cells import Cells, read_cells
 from whichside.tables.fields import Fields
@@ -25,28 +24,6 @@ _ALSO_CALLED = {
     "analyse": ("analysed", "analysis", "include"),
     "exclude": ("exclusion", "drop", "dropped", "omit", "discard"),
 }
-
-
-@dataclass(slots=True)
-class Trial:
-    """A row of the trials table. Sides are "left" or "right" on the participant's screen."""
-
-    clip: str
-    start_ms: float | None = None
-    end_ms: float | None = None
-    participant: str = ""
-    task: str = ""
-    trial: str = ""
-    target_side: str | None = None
-    mirrored: bool | None = None
-    known_side: str | None = None
-    analyse: bool = True
-    extra: Mapping[str, str] = field(default_factory=dict)
-    place: str = ""  # file and row, for messages
-    offset_ms: float | None = None
-    marker_ms: float | None = None
-    exclude: bool = False
-    trial_end_ms: float | None = None
 
 
 def read_trials(

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from whichside.formats.hand_codes import Conventions, HandCodes, TrialWindow, collect
 from whichside.formats.hand_codes.peyecoder import OWN_FOLDER
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.scoring.verdicts import Answer
 from whichside.study.copies import check_files, keep_files, refresh_files
 from whichside.study.declarations import Amendment, Declarations, Option

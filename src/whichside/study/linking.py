@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from whichside.formats.clip_names import locate_clips
-from whichside.formats.trial_tables import Trial, trials_in
+from whichside.formats.trial import Trial
+from whichside.formats.trial_tables import trials_in
 from whichside.scoring.trial_look import FILE_MISSING
 from whichside.study.aligning import resolve_windows
 from whichside.study.store import Study, footage

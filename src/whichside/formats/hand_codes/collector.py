@@ -10,7 +10,7 @@ from whichside.errors import InputError
 from whichside.formats.clip_names import locate_clips
 from whichside.formats.hand_codes.labels import Conventions
 from whichside.formats.hand_codes.spans import Answer, Record, Span
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.looks.rules import Question
 from whichside.looks.timeline import Timeline
 from whichside.sides import SCREEN_SIDES, image_side

@@ -15,7 +15,7 @@ from whichside.errors import InputError
 from whichside.formats.hand_codes.collector import DROPPED, Collector, Source, TrialWindow
 from whichside.formats.hand_codes.labels import IGNORE, MAX_FPS
 from whichside.formats.hand_codes.spans import Span
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import MAX_WINDOW_MS
 from whichside.tables.keys import trial_key
 from whichside.tables.spellings import name_key, whole_number

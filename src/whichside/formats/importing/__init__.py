@@ -139,10 +139,10 @@ def _copy(
             f"The videos need {needed / 1e6:,.0f} MB, and {folder} has {free / 1e6:,.0f} MB free."
         )
     for done, (path, video) in enumerate(new.items(), start=1):
-        with files.replacing(path, overwrite=True) as scratch:
+        with files.scratch_for(path) as scratch:  # the ledger is its receipt
             video.copy_to(scratch)
-        ledger.claim(path)
-        files.forget(path)
+            ledger.claim(scratch)
+            scratch.replace(path)
         if progress:
             progress(done, len(new))
     return len(new)

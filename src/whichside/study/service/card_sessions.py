@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from whichside.errors import InputError
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.scoring.exclusions import Exclusion
 from whichside.scoring.mirroring import settle_mirroring
 from whichside.study.exclusions import add_exclusion

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from whichside.errors import InputError
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import Window
 from whichside.gaze.folders import content_of
 from whichside.scoring.trial_look import TrialLook

@@ -8,7 +8,7 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.study.store import Study
 
 type Origin = Literal["table", "folder", "service"]

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Path, Query, Request, Response, UploadFile
 from fastapi.routing import APIRoute
 
-from whichside.formats.trial_tables import Trial
+from whichside.formats.trial import Trial
 from whichside.gaze.codes import VIDEO_SUFFIXES
 from whichside.study.service import uploads
 from whichside.study.service.runs import create_run
