@@ -16,7 +16,7 @@ from whichside.sync.evidence import Search
 from whichside.sync.finding import find_marks
 
 FRAME_MS = 1000 / 30
-FIRST_SEED = 1000  # the thresholds were chosen on lower seeds
+FIRST_SEED = 2000  # the weights and thresholds were chosen on lower seeds
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks
@@ -51,7 +51,8 @@ def session(kind, level, seed, folder):
         sound = some_beep(rng, [100] if "100" in kind else (200, 300, 500))
         if kind == "given sound":
             search = given(sound := chime() if seed % 2 else utterance(rng), folder)
-        write_recording(path, room(rng, length_s, [(ms, sound) for ms in true_ms], level), STILL)
+        markers = [(ms, sound) for ms in true_ms]
+        write_recording(path, room(rng, length_s, markers, level, music="music" in kind), STILL)
     clock = fit_clock(logged_ms, find_marks(path, search))
     due_ms = true_ms[0] + 15_000 * (1 + drift)
     return None if clock.cause else abs(clock.recording_ms(logged_ms[0] + 15_000) - due_ms)
@@ -62,6 +63,7 @@ def accuracy(folder):
     for kind, level, n in (
         *(("beep", 0.1, 30), ("beep", 0.05, 30), ("100 ms beep", 0.1, 20)),
         *(("two beeps, drift", 0.1, 10), ("given sound", 0.025, 20), ("flash", 0, 20)),
+        ("beep in music", 0.1, 20),
     ):
         errors_ms = [session(kind, level, FIRST_SEED + at, folder) for at in range(n)]
         found = [error for error in errors_ms if error is not None]
@@ -73,13 +75,15 @@ def accuracy(folder):
 
 
 def nothing(folder):
-    claims = {"beep or flash": 0, "given sound": 0}
+    claims = {"beep or flash": 0, "given sound": 0, "beep, in music": 0}
     search = given(chime(), folder)
     for seed in range(FIRST_SEED, FIRST_SEED + 100):
         rng, path = np.random.default_rng([seed, 2]), folder / f"none.{('mp4', 'mkv')[seed % 2]}"
         write_recording(path, room(rng, 60), lit(rng, 60, [], fps=15), fps=15)
         claims["beep or flash"] += bool(find_marks(path, Search()).marks)
         claims["given sound"] += bool(find_marks(path, search).marks)
+        write_recording(path, room(rng, 30, music=True), STILL)
+        claims["beep, in music"] += not fit_clock([0], find_marks(path, Search("beep"))).cause
     print_table(("Sought in 100 recordings without it", "Claimed"), claims.items())
 
 

@@ -70,6 +70,22 @@ def chime(pitches_hz=(660, 880, 1320, 990)):
     return np.concatenate([note * np.exp(-np.linspace(0, 2, len(note))) for note in notes])
 
 
+def tune(rng, length_s):
+    """Notes with a few harmonics, which are plucked, sung with vibrato or held as on an organ."""
+    track, at_s, manner = np.zeros(int(length_s * RATE), np.float32), 0.0, rng.integers(3)
+    root_hz, beat_s, n_harmonics = rng.uniform(130, 400), rng.uniform(0.15, 0.5), rng.integers(2, 7)
+    while at_s < length_s:
+        note_s = beat_s * rng.choice([1, 1, 2])
+        time_s = np.arange(int((note_s + 0.4 * (manner == 0)) * RATE)) / RATE
+        pitch_hz = root_hz * 2 ** (rng.choice([0, 2, 4, 5, 7, 9, 12, 14, 16]) / 12)
+        phase = 2 * np.pi * pitch_hz * (time_s + (manner == 1) * np.sin(35 * time_s) / 4000)
+        note = sum(np.sin(n * phase) / n**1.3 for n in range(1, n_harmonics + 1))
+        note *= signal.windows.tukey(len(note), (0.02, 0.3, 0.1)[manner])
+        add(track, note * np.exp(-4 * time_s * (manner == 0)), 1000 * at_s, 1)
+        at_s += note_s
+    return track
+
+
 def add(track, sound, at_ms, level):
     """Mix in a sound whose root mean square is `level`."""
     at = round(at_ms * RATE / 1000)
@@ -77,7 +93,7 @@ def add(track, sound, at_ms, level):
     track[max(at, 0) :][: len(piece)] += piece
 
 
-def room(rng, length_s, markers=(), level=0.05, espeak=True):
+def room(rng, length_s, markers=(), level=0.05, espeak=True, music=False):
     """Return talk at a level of 0.05 for most of the time, with hum, hiss, knocks and echo.
 
     `markers` are pairs of a time in ms and a sound. Nobody falls silent for them.
@@ -90,6 +106,8 @@ def room(rng, length_s, markers=(), level=0.05, espeak=True):
         at_ms += 1000 * len(words) / RATE + rng.exponential(1200)
     for at_ms in rng.uniform(0, 1000 * length_s, int(length_s / 10)):
         add(track, rng.normal(size=1300) * np.exp(-np.arange(1300) / 170), at_ms, 0.05)
+    if music:
+        add(track, tune(rng, length_s), 0, rng.uniform(0.015, 0.05))
     for at_ms, sound in markers:
         add(track, sound, at_ms, level)
     echo = rng.normal(size=RATE // 3) * np.exp(

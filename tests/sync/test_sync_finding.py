@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal.windows import tukey
 
 from benchmarks.sync_sessions import beep, buzzed, chime, lit, room, write_recording
 from whichside.errors import InputError
 from whichside.gaze.video import Video
+from whichside.sync.beeps import Beep, distinct
 from whichside.sync.clock import AMBIGUOUS, NOT_FOUND, fit_clock
 from whichside.sync.evidence import Evidence, Mark, Search
 from whichside.sync.finding import find_marks, read_sound
@@ -15,8 +17,8 @@ from whichside.sync.finding import find_marks, read_sound
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 
 
-def heard(path, markers, search=None, seed=0, **options):
-    sound = room(np.random.default_rng(seed), 12, markers, level=0.1, espeak=False)
+def heard(path, markers, search=None, seed=0, music=False, **options):
+    sound = room(np.random.default_rng(seed), 12, markers, level=0.1, espeak=False, music=music)
     found = find_marks(write_recording(path, sound, STILL, **options), search or Search("beep"))
     return [mark.time_ms for mark in found.marks]
 
@@ -79,6 +81,43 @@ def test_a_long_sound_is_placed_though_the_recording_missed_its_start(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_talk_is_no_beep(tmp_path, seed):
     assert heard(tmp_path / "a.mp4", [], seed=seed) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_notes_of_a_tune_neither_pass_for_a_beep_nor_hide_a_high_one(tmp_path, seed):
+    assert heard(tmp_path / "a.mp4", [], seed=seed, music=True) == []
+    found = heard(tmp_path / "a.mp4", [(5000, beep(2000, 500))], seed=seed, music=True)
+    assert found == pytest.approx([5000], abs=10)
+
+
+def test_a_high_voice_that_is_nearly_a_pure_tone_is_no_beep(tmp_path):
+    time_s, sound = np.arange(2400) / 16_000, np.random.default_rng(0).normal(0, 0.003, 96_000)
+    for second, (pitch_hz, glide) in enumerate([(440, 60), (470, -80), (520, 100), (400, -50)], 1):
+        vowel = np.sin(2 * np.pi * (pitch_hz + glide * time_s / 2) * time_s)
+        sound[16_000 * second :][:2400] += 0.2 * vowel * tukey(2400, 0.3)
+    assert find_marks(write_recording(tmp_path / "a.mp4", sound, STILL), Search("beep")).marks == ()
+
+
+def tones(*scores, pitches_hz=(500, 700, 900, 1100, 1300)):
+    return [
+        Beep(16_000 * at, pitch_hz, 200, 0.1, score)
+        for at, (score, pitch_hz) in enumerate(zip(scores, pitches_hz, strict=False))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("heard_tones", "kept"),
+    [
+        (tones(9, -1), [0]),
+        (tones(1, -1), [0, 1]),  # either may be the marker
+        (tones(9, -4, pitches_hz=(500, 500)), [0, 1]),  # a masked twin
+        (tones(2, 1, 1, 0), []),  # music
+        (tones(2, 1, 9, 1, 0), [2]),
+        (tones(2, 2, 2, 2, pitches_hz=[500] * 4), [0, 1, 2, 3]),  # a beep for every trial
+    ],
+)
+def test_a_beep_must_stand_out_from_the_other_tones(heard_tones, kept):
+    assert distinct(heard_tones) == [heard_tones[at] for at in kept]
 
 
 @pytest.mark.parametrize("length_ms", [34, 100, 800])

@@ -1,51 +1,71 @@
-"""What else sounds with a tone. A voice's harmonics start and stop together; a beep is alone."""
+"""What else sounds with a tone. A voice or an instrument has harmonics; a beep is alone."""
 
 import math
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
 from whichside.sync.audio import RATE_HZ, Samples
 
 VOICE_HZ = (70.0, 650.0)  # from a man's to an infant's
-SPEECH_HZ = (80.0, 4000.0)
-OWN_HZ = 70.0  # either side of a pitch, as far as `MOMENT` blurs it
-EARLIER, MOMENT, GAP = 1024, 640, 60  # samples: 64, 40 and 4 ms
+NEIGHBOURS = np.array([[-3], [-2], [-1], [1], [2], [3]])
+MOMENT, GAP, LONGEST = 1024, 60, 8000  # samples: 64, 4 and 500 ms
+FAINT = 1e-3  # of the tone's power
 
 
-def harmonic_company(during: Samples, before: Samples, pitch_hz: float) -> tuple[float, float]:
-    """Return the tone's share of the power, and that of its harmonic neighbours which began too.
+class Company(NamedTuple):
+    """All are 0 for a tone that is alone. A square wave's odd overtones do not count."""
 
-    The second is for the voice that fits best. A square wave's odd overtones do not count.
-    """
-    size = fft.next_fast_len(4 * len(during) + EARLIER)
-    now, earlier = _spectrum(during, size), _spectrum(before[-EARLIER - GAP : -GAP], size)
+    harmonics: float
+    """How loud its neighbours are, in the row of harmonics that fits best, while it lasts."""
+    in_step: float
+    """How clearly they start and stop with it."""
+    chorus: float
+    """The part of that which chance cannot explain."""
+    octave: float
+    """The log of the power that starts at twice its pitch, over `FAINT`."""
+    masking: float
+    """The log of all the power over twice its own, if that is more."""
+
+
+def company_of(samples: Samples, start: int, stop: int, pitch_hz: float) -> Company:
+    during = samples[start : min(stop, start + LONGEST)]
+    size, moment = 4 << len(during).bit_length(), min(len(during), MOMENT)
+    now, before, after = (
+        _spectrum(each, size)
+        for each in (during, samples[: start - GAP][-moment:], samples[stop + GAP :][:moment])
+    )
     pitch, width = pitch_hz * size / RATE_HZ, round(2.5 * size / len(during))
     numbers = np.arange(math.ceil(pitch_hz / VOICE_HZ[1]), pitch_hz // VOICE_HZ[0] + 1)
-    steps = np.array([[-3], [-2], [-1], [1], [2], [3]])
-    counts = (numbers + steps > 0) & ((numbers > 1) | (steps % 2 == 1))
-    at = np.clip(np.rint(pitch + pitch / numbers * steps).astype(int), width, len(now) - width - 1)
-    is_peak = now[at] > 4 * np.maximum(now[at - width], now[at + width])
-    began = is_peak & (now[at] > 3 * earlier[at]) & (now[at] > now[round(pitch)] / 2000)
-    harmonics = (began & counts).sum(axis=0) / np.maximum(counts.sum(axis=0), 3)
-    share = now[round(pitch) - width : round(pitch) + width].sum() / now.sum()
-    return float(share), float(harmonics.max())
+    numbers = np.append(1, numbers)  # which harmonic the tone might be
+    counts = (numbers + NEIGHBOURS > 0) & ((numbers > 1) | (NEIGHBOURS % 2 == 1))
+    at = np.rint(pitch + pitch / numbers * NEIGHBOURS).astype(int).clip(width, len(now) - width - 1)
+    own, there, beside = now[round(pitch)], now[at], np.maximum(now[at - width], now[at + width])
+
+    def best_row(strengths: Samples) -> float:
+        return float(np.max((strengths * counts).sum(axis=0) / np.maximum(counts.sum(axis=0), 3)))
+
+    began, ended = (np.log10(there / other[at]).clip(0, 1) for other in (before, after))
+    is_peak = np.log10(there / beside).clip(0, 1.5) * (there > own * FAINT / 3)
+    octave = (there - 2 * np.maximum(beside, before[at]))[3, 0]
+    passing = there - 2 * beside - np.minimum(before[at], after[at])
+    in_step = best_row(is_peak * began * ended)
+    power = float(now[round(pitch) - width :][: 2 * width].sum())
+    return Company(
+        harmonics=best_row(np.log10((passing / own / FAINT).clip(1, 300))),
+        in_step=in_step,
+        chorus=max(in_step - 0.5, 0),
+        octave=math.log1p(max(octave, 0) / own / FAINT),
+        masking=math.log(max(float(now.sum()) / power / 2, 1)),
+    )
 
 
-def escort(during: Samples, before: Samples, pitch_hz: float) -> float:
-    """Return the power at other pitches that starts with the tone and lasts, over the tone's.
-
-    Talk that was under way, or that begins later, adds nothing. Nor do odd overtones.
-    """
-    moments = before[-MOMENT - GAP : -GAP], during[:MOMENT], during[-MOMENT:]
-    earlier, first, last = (_spectrum(moment, 2 * EARLIER) for moment in moments)
-    hz = fft.rfftfreq(2 * EARLIER, 1 / RATE_HZ)
-    is_other = abs(hz % (2 * pitch_hz) - pitch_hz) > OWN_HZ
-    is_other &= (hz > SPEECH_HZ[0]) & (hz < SPEECH_HZ[1])
-    new = np.maximum(np.minimum(first, last) - 3 * earlier, 0)
-    return float(new[is_other].sum() / first[abs(hz - pitch_hz) <= OWN_HZ].sum())
+def _spectrum(samples: Samples, size: int) -> Samples:
+    return np.asarray(abs(fft.rfft(samples * _window(len(samples)), size)) ** 2 + 1e-15)
 
 
-def _spectrum(samples: Samples, size: int) -> NDArray[np.float64]:
-    return np.asarray(abs(fft.rfft(samples * np.hanning(len(samples)), size) / len(samples)) ** 2)
+@cache
+def _window(length: int) -> Samples:
+    return (np.hanning(length) / length).astype(np.float32)

@@ -9,7 +9,7 @@ import numpy as np
 
 from whichside.errors import InputError
 from whichside.gaze.video import Video, VideoError
-from whichside.sync import beeps, flashes, sounds
+from whichside.sync import beeps, flashes, sounds, tones
 from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, WHOLE, Audio, Block, Samples
 from whichside.sync.clock import NOT_FOUND, fit_clock
 from whichside.sync.evidence import CLOSE_UP_MS, Evidence, Mark, Search, Trace
@@ -19,6 +19,7 @@ SOUND_REACH_MS = 300_000.0  # from the logged times; further only if that finds 
 FLASH_REACH_MS = 90_000.0  # and never further, as pictures take far longer to decode
 MAX_SOUND_S = 600  # of a longer sound, the rest is not used
 LOUDNESS_STEP = RATE_HZ // 10
+BEEP_BLOCK = 2000 * tones.HOP
 
 
 def find_marks(path: Path, search: Search) -> Evidence:
@@ -45,7 +46,7 @@ def read_sound(path: Path) -> Samples:
     except (av.FFmpegError, OSError):
         raise InputError(f"{path} cannot be read as a sound. Give a WAV, MP3 or video.") from None
     sound = np.concatenate([np.zeros(0, np.float32), *pieces])
-    if np.count_nonzero(abs(sound) > 1e-3) < beeps.MIN_LENGTH_MS * SAMPLES_PER_MS / 2:
+    if np.count_nonzero(abs(sound) > 1e-3) < tones.MIN_STEPS * tones.STEP / 2:
         raise InputError(f"{path} holds no sound, or one too short to be found.")
     return sound
 
@@ -63,20 +64,22 @@ def _listen(path: Path, origin_ms: float, search: Search) -> Evidence:
 
 def _beeps(audio: Audio, like: beeps.Beep | None = None) -> Evidence:
     """`like` is the beep of a sound file, where nothing else will do."""
-    close_ups: dict[beeps.Beep, Samples] = {}
+    heard, close_ups = [], {}
     loudness_db = []
-    for block in audio.blocks(30 * RATE_HZ // beeps.HOP * beeps.HOP, beeps.BEFORE, beeps.AFTER):
-        close_ups |= {beep: _level_db(block, beep) for beep in beeps.beeps_in(block)}
+    for block in audio.blocks(BEEP_BLOCK, tones.REACH, tones.REACH):
+        for beep in beeps.beeps_in(block):
+            heard.append(beep)
+            close_ups[beep.sample, beep.pitch_hz] = _level_db(block, beep)
         own = block.samples[block.own.start : block.own.stop]
         peaks = np.maximum.reduceat(abs(own), np.arange(0, len(own), LOUDNESS_STEP))
         loudness_db += (20 * np.log10(peaks + 1e-4)).tolist()
     if not loudness_db:
         return Evidence("beep", fault="it has no sound")
-    found = beeps.distinct(beep for beep in close_ups if not like or beep.resembles(like))
+    found = beeps.distinct(heard, like)
     lead_ms = like.sample / SAMPLES_PER_MS if like else 0.0
     marks = []
     for beep in found:
-        time_ms, level_db = float(audio.time_ms(beep.sample)), close_ups[beep]
+        time_ms, level_db = float(audio.time_ms(beep.sample)), close_ups[beep.sample, beep.pitch_hz]
         times_ms = np.linspace(-CLOSE_UP_MS, CLOSE_UP_MS, len(level_db))
         words = f"a beep of {beep.pitch_hz:.0f} Hz"
         marks.append(Mark(time_ms - lead_ms, words, trace_of(times_ms, level_db)))
@@ -86,7 +89,7 @@ def _beeps(audio: Audio, like: beeps.Beep | None = None) -> Evidence:
 
 def _level_db(block: Block, beep: beeps.Beep) -> Samples:
     reach, at = int(CLOSE_UP_MS * SAMPLES_PER_MS), beep.sample - block.first
-    band = beeps.band_of(block.samples[max(at - reach, 0) : at + reach], beep.pitch_hz)
+    band = tones.band_of(block.samples[max(at - reach, 0) : at + reach], beep.pitch_hz)
     return np.asarray(20 * np.log10(abs(np.convolve(band, beeps.SMOOTHING, "same")[::4]) + 1e-4))
 
 
@@ -110,8 +113,8 @@ def _sounds(audio: Audio, sound: Samples) -> Evidence:
 
 def _plain_beep(sound: Samples) -> beeps.Beep | None:
     """Return the beep that is all there is to a sound."""
-    samples = np.pad(sound[: 10 * RATE_HZ], (beeps.BEFORE, beeps.AFTER))
-    block = Block(-beeps.BEFORE, samples, range(beeps.BEFORE // 2, len(samples) - beeps.AFTER))
+    samples = np.pad(sound[: 10 * RATE_HZ], 2 * tones.REACH)
+    block = Block(-2 * tones.REACH, samples, range(tones.REACH, len(samples) - tones.REACH))
     if len(found := beeps.distinct(beeps.beeps_in(block))) != 1:
         return None
     power = found[0].amplitude ** 2 / 2 * found[0].length_ms * SAMPLES_PER_MS
