@@ -58,6 +58,13 @@ def test_a_psychopy_log_with_two_beeps_and_a_video_that_is_then_deleted(code, se
     assert figure.exists()
 
 
+@pytest.mark.parametrize("on_trial", [{}, {"marker_ms": 51_000}])
+def test_markers_may_outnumber_the_trials(code, on_trial):
+    markers = [{"clip": "P01", "marker_ms": ms} for ms in (51_000, 58_000)][len(on_trial) :]
+    _, (row,) = code([{"clip": "P01", "start_ms": 54_000, **WHO, **on_trial}, *markers])
+    assert_on_time(row)
+
+
 def test_one_marker_for_two_beeps_is_refused_until_its_sound_is_given(code, tmp_path):
     trial = {"clip": "P01.webm", "start_ms": -8000, "marker_ms": -10_000, **WHO}
     run, (row,) = code([trial])

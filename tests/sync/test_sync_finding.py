@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import chirp
 from scipy.signal.windows import tukey
 
 from benchmarks.sync_sessions import beep, buzzed, chime, lit, room, write_recording
@@ -60,9 +61,15 @@ def test_a_beep_is_found_far_from_its_logged_time(tmp_path):
     assert found == pytest.approx([3000], abs=10)
 
 
-@pytest.mark.parametrize("kind", ["chime", "speech", "beep"])
+@pytest.mark.parametrize("kind", ["chime", "speech", "beep", "sweep", "pips"])
 def test_a_given_sound_is_told_from_others(tmp_path, kind):
-    sound = {"chime": chime(), "speech": buzzed(np.random.default_rng(5)), "beep": beep()}[kind]
+    sound = {
+        "chime": chime(),
+        "speech": buzzed(np.random.default_rng(5)),
+        "beep": beep(),
+        "sweep": chirp(np.arange(8000) / 16_000, 300, 0.5, 1800),
+        "pips": np.tile(np.pad(beep(1000, 100), (0, 3200)), 3),
+    }[kind]
     sound = np.pad(sound / abs(sound).max() / 2, (1600, 0))  # it opens with 100 ms of silence
     search = Search("sound", str(write_recording(tmp_path / "marker.wav", sound)))
     others = [(1000, beep(1500)), (9000, chime((700, 930, 520, 1180)))]

@@ -22,11 +22,13 @@ MAX_EXCERPTS = 3
 BLOCK = 1 << 19  # samples transformed at once
 LENGTH, BEFORE, AFTER = BLOCK - 160 * HOP, 8 * HOP, 152 * HOP
 POOL = 64  # samples to each score: 4 ms
-DECOY_HZ = 47.0  # the excerpt, thus out of tune, shows how well the room matches by chance
+DECOY_HZ = 47.0
+MAX_DECOY_SHARE = 0.3  # of the score that the sound gives itself
 
 MIN_SCORES = (8.0, 14.0)  # in standard deviations of a match with noise: for a click, and a tune
 OVER_DECOY = 1.6
 RIVAL_SHARE = 0.6  # of the best match; a weaker one is a part of the sound, or its echo
+PART_SHARE = 0.85  # of a match that overlaps it
 SAME_MATCH = 60  # scores, within which excerpts speak of one start
 
 
@@ -35,6 +37,8 @@ class Excerpt(NamedTuple):
     """Its first sample in the sound."""
     halves: NDArray[np.complex64]
     """Their spectra. Both must match, as a voice can hit one note of a tune by chance."""
+    decoy: NDArray[np.complex64]
+    """The same out of tune, which shows how well the room matches by chance."""
     min_score: float
 
 
@@ -44,6 +48,11 @@ class Match(NamedTuple):
     lead: int
     """The samples from the sound's start to that excerpt."""
     score: float
+
+    def is_part_of(self, other: "Match") -> bool:
+        """A sound that repeats itself, such as three pips, also fits where some of them do."""
+        is_near = abs(self.sample - self.lead - other.sample + other.lead) < EXCERPT // 2
+        return is_near and self.score < PART_SHARE * other.score
 
 
 def excerpts_of(sound: Samples) -> list[Excerpt]:
@@ -55,7 +64,8 @@ def excerpts_of(sound: Samples) -> list[Excerpt]:
         loudness = [np.median(abs(sound[start : start + EXCERPT])) for start in group]
         chosen += [int(group[np.argmax(loudness)])] if any(loudness) else []
     min_score = float(np.clip(0.13 * np.sqrt(len(sound) - opening), *MIN_SCORES))
-    return [Excerpt(at, _template(sound[at : at + EXCERPT]), min_score) for at in chosen]
+    templates = [_template(sound[at : at + EXCERPT]) for at in chosen]
+    return [Excerpt(at, t, _decoy(t), min_score) for at, t in zip(chosen, templates, strict=True)]
 
 
 class Matcher:
@@ -69,11 +79,10 @@ class Matcher:
     def add(self, block: Block) -> None:
         heard = fft.rfft(_whitened(block.samples), BLOCK)[: BLOCK // 4]
         own = slice(block.own.start // POOL, block.own.stop // POOL)
-        detuning = round(DECOY_HZ * BLOCK / RATE_HZ)
-        for at, (_, halves, _) in enumerate(self._excerpts):
+        for at, (_, halves, decoy, _) in enumerate(self._excerpts):
             self._scores[at].append(_scores(heard * halves)[own])
-            decoy = _scores(heard * np.roll(halves, detuning, axis=1))[own]
-            self._by_chance[at] = max(self._by_chance[at], float(decoy.max(initial=0)))
+            by_chance = float(_scores(heard * decoy)[own].max(initial=0))
+            self._by_chance[at] = max(self._by_chance[at], by_chance)
 
     def best_scores(self) -> Samples:
         return np.asarray(np.max([np.concatenate(scores) for scores in self._scores], axis=0))
@@ -87,12 +96,13 @@ class Matcher:
             if gap > SAME_MATCH * POOL:
                 groups.append([])
             groups[-1].append(match)
-        totals = [sum(match.score for match in group) for group in groups]
-        return [
-            min(group, key=lambda match: match.lead)._replace(score=total)
-            for group, total in zip(groups, totals, strict=True)
-            if total >= RIVAL_SHARE * max(totals)
+        found = [
+            min(group, key=lambda match: match.lead)._replace(score=sum(m.score for m in group))
+            for group in groups
         ]
+        least = RIVAL_SHARE * max((match.score for match in found), default=0)
+        rivals = [match for match in found if match.score >= least]
+        return [match for match in rivals if not any(map(match.is_part_of, rivals))]
 
     def _peaks(self) -> Iterable[Match]:
         for excerpt, pieces, chance in zip(
@@ -112,6 +122,13 @@ def _template(excerpt: Samples) -> NDArray[np.complex64]:
     is_early = energy < energy[-1] / 2
     halves = np.array([white * is_early, white * ~is_early]) / (np.sqrt(energy[-1]) or 1)
     return np.asarray(fft.rfft(halves, BLOCK)[:, : BLOCK // 4].conj(), np.complex64)
+
+
+def _decoy(halves: NDArray[np.complex64]) -> NDArray[np.complex64]:
+    """A sweep out of tune is still the same sweep, a little later, so that is reversed as well."""
+    decoy = np.roll(halves, round(DECOY_HZ * BLOCK / RATE_HZ), axis=1)
+    own, detuned = (_scores(halves.sum(axis=0).conj() * each).max() for each in (halves, decoy))
+    return decoy if detuned < MAX_DECOY_SHARE * own else decoy.conj()
 
 
 def _whitened(samples: Samples, floor_share: float = 0.0) -> Samples:

@@ -24,6 +24,8 @@ class Timing(Protocol):
     @property
     def marker_ms(self) -> float | None: ...
     @property
+    def more_markers_ms(self) -> list[float]: ...
+    @property
     def trial_end_ms(self) -> float | None: ...
 
 
@@ -53,6 +55,7 @@ def recordings(
     for group in groups.values():
         if is_logged:
             logged_ms = {ms for at in group if (ms := trials[at].marker_ms) is not None}
+            logged_ms.update(ms for at in group for ms in trials[at].more_markers_ms)
             yield Recording(group, tuple(sorted(logged_ms)))
         else:
             yield Recording(group, (0.0,) if names_marker else ())

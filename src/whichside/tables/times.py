@@ -5,10 +5,11 @@ from collections import defaultdict
 from whichside.errors import InputError
 from whichside.tables.cells import Cells
 from whichside.tables.mapping import TIME_FIELDS
-from whichside.tables.spellings import is_missing, name_key
+from whichside.tables.spellings import is_missing, name_key, read_numbers
 from whichside.tables.units import in_milliseconds, stated_unit
 
 IN_SECONDS = {f"{name[:-2]}s": name for name in TIME_FIELDS}
+MORE_MARKERS = "more_markers"  # a further column, for those that outnumber a recording's trials
 
 
 def in_ms(cells: Cells) -> Cells:
@@ -42,8 +43,16 @@ def without_marker_rows(cells: Cells) -> Cells:
             taken.add((clip, markers[at]))
             markers[at] = "" if is_repeat else markers[at]
     lone = {at for at in lone if trials[clips[at]]}
+    numbers, more = read_numbers(set(markers), "marker_ms"), defaultdict(list)
     for at in sorted(lone):
         if free := [row for row in trials[clips[at]] if is_missing(markers[row])]:
             markers[min(free, key=lambda row: abs(row - at))] = markers[at]
+        elif markers[at] in numbers:
+            more[trials[clips[at]][-1]].append(f"{numbers[markers[at]]:.2f}")
+        else:
+            lone.remove(at)  # to be refused with the table's other faults
+    own = {"marker_ms": markers}
+    if more:
+        own[MORE_MARKERS] = [" ".join(more[at]) for at in range(len(clips))]
     kept = [at for at in range(len(clips)) if at not in lone]
-    return Cells(cells.source, cells.rows, cells.columns | {"marker_ms": markers}).only(kept)
+    return Cells(cells.source, cells.rows, cells.columns | own).only(kept)

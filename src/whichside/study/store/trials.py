@@ -1,6 +1,7 @@
 """The plan: who did what in each clip or window."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
@@ -10,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from whichside.formats.trial import Trial
 from whichside.study.store import Study
+from whichside.tables.times import MORE_MARKERS
 
 type Origin = Literal["table", "folder", "service"]
 
@@ -24,10 +26,15 @@ class Planned(NamedTuple):
     end_ms: float | None
     offset_ms: float | None
     marker_ms: float | None
+    more_markers: str | None
     trial_end_ms: float | None
     participant: str
     task: str
     trial: str
+
+    @property
+    def more_markers_ms(self) -> list[float]:
+        return list(map(float, re.findall(r"-?\d+\.\d+", self.more_markers or "")))
 
 
 _NAMES = [*(each.name for each in fields(Trial) if each.name != "extra"), "extra"]
@@ -66,7 +73,8 @@ def replace_trials(study: Study, trials: Iterable[Trial], origin: Origin) -> boo
 
 def planned_trials(study: Study, participant: str | None = None) -> list[Planned]:
     where = "" if participant is None else "WHERE participant = :participant"
-    query = f"SELECT {', '.join(Planned._fields)} FROM trials {where}"
+    more = f"iif(marker_ms IS NULL, NULL, json_extract(extra, '$.{MORE_MARKERS}'))"
+    query = f"SELECT {', '.join(Planned._fields).replace(MORE_MARKERS, more)} FROM trials {where}"
     return list(map(Planned._make, study.db.execute(query, {"participant": participant})))
 
 
