@@ -16,7 +16,7 @@ from whichside.sync.evidence import Search
 from whichside.sync.finding import find_marks
 
 FRAME_MS = 1000 / 30
-FIRST_SEED = 2000  # the weights and thresholds were chosen on lower seeds
+FIRST_SEED = 3000  # the weights and thresholds were chosen on lower seeds
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks
@@ -49,6 +49,8 @@ def session(kind, level, seed, folder):
         write_recording(path, None, lit(rng, length_s, [(true_ms[0], rng.choice([50, 100, 500]))]))
     else:
         sound = some_beep(rng, [100] if "100" in kind else (200, 300, 500))
+        if "odd" in kind:
+            sound = beep(rng.uniform(400, 3000), rng.uniform(100, 500))
         if kind == "given sound":
             search = given(sound := chime() if seed % 2 else utterance(rng), folder)
         markers = [(ms, sound) for ms in true_ms]
@@ -63,7 +65,7 @@ def accuracy(folder):
     for kind, level, n in (
         *(("beep", 0.1, 30), ("beep", 0.05, 30), ("100 ms beep", 0.1, 20)),
         *(("two beeps, drift", 0.1, 10), ("given sound", 0.025, 20), ("flash", 0, 20)),
-        ("beep in music", 0.1, 20),
+        *(("beep of an odd pitch", 0.1, 20), ("beep in music", 0.1, 20)),
     ):
         errors_ms = [session(kind, level, FIRST_SEED + at, folder) for at in range(n)]
         found = [error for error in errors_ms if error is not None]

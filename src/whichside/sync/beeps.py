@@ -54,7 +54,7 @@ class Shape(NamedTuple):
     lowness: float
 
 
-BASE = -23.05
+BASE, ROUND_WEIGHT = -23.05, 2.0
 SHAPE_WEIGHTS = Shape(
     misfit=-1.04,
     rise=3.73,
@@ -94,7 +94,7 @@ def beeps_in(block: Block) -> Iterator[Beep]:
         start, stop = tone.on * STEP, tone.off * STEP
         if (shape := _shape(tone)).sharpness < MIN_SHARPNESS:
             continue
-        score = BASE + np.dot(SHAPE_WEIGHTS, shape)
+        score = BASE + np.dot(SHAPE_WEIGHTS, shape) + ROUND_WEIGHT * _is_round(tone)
         if score > TWIN:  # company can only lower it
             score += np.dot(COMPANY_WEIGHTS, company_of(block.samples, start, stop, tone.pitch_hz))
         if score > TWIN:
@@ -149,6 +149,12 @@ def _crowd(tones: list[Beep]) -> float:
         if sum(kind.score <= SURE for kind in kinds) == 3:
             return tone.score
     return -math.inf
+
+
+def _is_round(tone: Tone) -> bool:
+    """Most beeps are a multiple of 50 or 440 Hz. Short, low vowels too often hit one by chance."""
+    off_hz = min(abs(math.remainder(tone.pitch_hz, step_hz)) for step_hz in (50, 440))
+    return off_hz < 0.1 + 70 / tone.length_ms and (tone.length_ms > 140 or tone.pitch_hz > 700)
 
 
 def _shape(tone: Tone) -> Shape:
