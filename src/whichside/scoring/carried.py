@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from itertools import chain, count
 
 from whichside.scoring.join import Pair
 from whichside.tables.spellings import are_numbers, is_missing, name_key, read_numbers
@@ -36,10 +37,11 @@ def carried_columns(pairs: Sequence[Pair], taken: Collection[str]) -> dict[str, 
 
 def _columns(extras: list[str]) -> dict[str, list[Value]]:
     distinct = list(dict.fromkeys(extras))
-    parsed = dict(zip(distinct, json.loads(f"[{','.join(distinct)}]"), strict=True))
-    rows = [parsed[extra] for extra in extras]
-    names = dict.fromkeys(name for row in parsed.values() for name in row)
-    return {name: _typed(name, [row.get(name, "") for row in rows]) for name in names}
+    rows = json.loads(f"[{','.join(distinct)}]")
+    positions = list(map(dict(zip(distinct, count(), strict=False)).__getitem__, extras))
+    names = dict.fromkeys(chain.from_iterable(rows))
+    typed = {name: _typed(name, [row.get(name, "") for row in rows]) for name in names}
+    return {name: list(map(values.__getitem__, positions)) for name, values in typed.items()}
 
 
 def _typed(name: str, cells: list[str]) -> list[Value]:

@@ -1,6 +1,7 @@
 """Score each trial's gaze and choice against its target: a value, or the reason for none."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from whichside.gaze.codes import Settings
@@ -19,6 +20,7 @@ NO_ANSWER = "no answer"
 UNSETTLED, NO_TARGET, BAD_PLAN = "mirroring unsettled", "target side unknown", "plan unreadable"
 
 _OTHER_SIDE = {"left": "right", "right": "left"}
+_image_side = cache(image_side)
 
 type _Answer = tuple[int | None, str, str | None]
 type _Looking = tuple[float | None, float | None, float | None, float | None, str]
@@ -37,7 +39,9 @@ def response_columns(
     """Return a gaze row for each trial, followed by a choice row if anyone has a choice."""
     first_looks = [_gaze(pair, count_returns) for pair in pairs]
     gaze = {
-        **{name: [getattr(p, name) for p in pairs] for name in ("participant", "task", "trial")},
+        "participant": [pair.participant for pair in pairs],
+        "task": [pair.task for pair in pairs],
+        "trial": [pair.trial for pair in pairs],
         "measure": ["gaze"] * len(pairs),
         **_by_column(ANSWER, first_looks),
         "target_side": [pair.target_side for pair in pairs],
@@ -76,7 +80,7 @@ def _looking(pair: Pair, coding: Settings, looking: LookingWindow | None) -> _Lo
     if looking is None or look.mirrored is None or pair.target_side is None:
         reason = BAD_PLAN if looking is None else UNSETTLED if pair.target_side else NO_TARGET
         return None, None, None, None, reason
-    times, target = _times(look, coding, looking), image_side(pair.target_side, look.mirrored)
+    times, target = _times(look, coding, looking), _image_side(pair.target_side, look.mirrored)
     share = times.prop_target(target, looking.max_unseen)
     if share == TOO_MUCH_UNSEEN:
         return None, None, times.unseen_ms, None, TOO_MUCH_UNSEEN

@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 from whichside.errors import InputError
@@ -173,9 +174,10 @@ def _assemble(source: str, header: list[str], rows: list[Row], header_at: int) -
             [f"row {number}" for number in long],
         )
     columns = {}
-    for name, *cells in zip_longest(header, *body.values(), fillvalue=""):
+    whole = [row if len(row) >= width else [*row, *[""] * width] for row in body.values()]
+    for at, name in enumerate(header):
         if name:
-            columns[name] = list(map({cell: _tidy(cell) for cell in set(cells)}.__getitem__, cells))
+            columns[name] = list(map(cache(_tidy), map(itemgetter(at), whole)))
     return Cells(source, list(body), columns)
 
 

@@ -42,6 +42,8 @@ def read_numbers(texts: Collection[str], name: str = "") -> dict[str, float]:
     12,5 and 1,234.5 are read. 1,250 and 1.250 could each be a thousand times off, so they are
     read only as the rest of the column, or its `name`, allows.
     """
+    if _are_digits(texts):
+        return {text: value for text in texts if text and math.isfinite(value := float(text))}
     spelled = {text: _bare(text, name) for text in texts}
     doubtful = {digits for digits in spelled.values() if _AMBIGUOUS.fullmatch(digits)}
     stand_ins = _meaning_of_marks(set(spelled.values()) - doubtful, doubtful, name)
@@ -86,6 +88,11 @@ def level[T](text: str, spellings: Mapping[str, T]) -> T:
         if form in exact:
             return exact[form]
     return {name_key(s): value for s, value in spellings.items() if s[:1].isalpha()}[name_key(text)]
+
+
+def _are_digits(texts: Collection[str]) -> bool:
+    """Whole numbers and empty cells, the commonest kind of column, can mean only one thing."""
+    return (joined := "".join(texts)).isascii() and joined.isdigit()
 
 
 def _meaning_of_marks(clear: set[str], doubtful: set[str], name: str) -> dict[str, str]:

@@ -15,8 +15,8 @@ type Columns = "pd.DataFrame | Mapping[str, Sequence[object]]"
 
 # Text that already opens with apostrophes gets one more, so that reading undoes exactly one.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
-_HARMLESS = re.compile(r"\w[\w ./-]*").fullmatch  # most names, which then need no more thought
+_ANY_FORMULA = re.compile(f"\0{_FORMULA.pattern}")
+_QUOTED = frozenset(',;\t"\r\n')
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -41,7 +41,7 @@ def csv_chunks(table: Columns) -> Iterator[bytes]:
     header = [_field(str(name)) for name in table]
     columns = [_fields(column) for _, column in table.items()]
     lines = map(",".join, chain([header], zip(*columns, strict=True)))
-    for batch in batched(lines, 10_000):
+    for batch in batched(lines, 1000):
         yield "\r\n".join([*batch, ""]).encode()
 
 
@@ -53,10 +53,19 @@ def columns_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[
 
 def _fields(column: Any) -> Iterable[str]:
     if not hasattr(column, "factorize"):
-        return map(_Spellings().__getitem__, column)
+        return column if _is_plain_text(column) else map(_Spellings().__getitem__, column)
     positions, distinct = column.factorize()
     fields = [*map(_field, distinct.tolist()), ""]  # a missing value has position -1
     return map(fields.__getitem__, positions.tolist())
+
+
+def _is_plain_text(column: Any) -> bool:
+    """Whether every cell can be written as it is. One search of them all is quickest."""
+    try:
+        text = "\0" + "\0".join(column)
+    except TypeError:
+        return False
+    return not any(map(text.__contains__, _QUOTED)) and not _ANY_FORMULA.search(text)
 
 
 class _Spellings(dict[object, str]):
@@ -66,10 +75,8 @@ class _Spellings(dict[object, str]):
 
 
 def _field(value: object) -> str:
-    if isinstance(value, str) and _HARMLESS(value):
-        return value
     text = _cell(value)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return text if _QUOTED.isdisjoint(text) else '"' + text.replace('"', '""') + '"'
 
 
 def _cell(value: object) -> str:
