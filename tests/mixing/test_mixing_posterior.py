@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit, log_expit, logsumexp, softmax
+from scipy.special import expit, log_expit, logsumexp, roots_hermitenorm, softmax
 
 from benchmarks.mixing_studies import ALPHA, CELLS, study
 from whichside.modelling import fit_glmm, fit_mixing
@@ -120,6 +120,33 @@ def test_two_separate_modes_get_their_right_shares():
     assert compare_mixing(fits).preferred == "Model 3"
     analysis = MixingAnalysis(fits, "looic", {}, {}, fit, None, [], None)
     assert "Model 3 explains these data in two ways" in as_text(mixing_section(analysis))
+
+
+def test_model_2_near_chance_has_a_peak_at_each_end_of_its_weight():
+    data = study(np.random.default_rng(5), 30, np.zeros(8), beta=1.0, trials=4)
+    counts = count_responses(data)
+    # Given beta, each alpha is drawn from its prior times a rough likelihood, and then reweighed.
+    rng, (z, z_weights) = np.random.default_rng(0), roots_hermitenorm(21)
+    observed = np.log(counts.hits.sum(axis=0) / counts.misses.sum(axis=0))[:, None]
+    alpha, beta, log_mass = np.sinh(np.linspace(-6.5, 6.5, 601)), expit(np.linspace(-7, 7, 29)), []
+    prior = np.hypot(1, alpha) * np.exp(-((alpha / 100) ** 2) / 2) / (1 + (alpha / 4) ** 2)
+    for weight in beta:
+        rough = -((weight * alpha - observed) ** 2) / (2 * 0.25**2)
+        proposal = prior * np.exp(rough)
+        picks = np.array([rng.choice(len(alpha), 500, p=each / each.sum()) for each in proposal])
+        eta = weight * alpha[picks].T[:, None] + (1 - weight) * z[:, None]
+        each = log_expit(eta) @ counts.hits.T + log_expit(-eta) @ counts.misses.T
+        exact = logsumexp(each, b=z_weights[:, None], axis=1).sum(axis=1)
+        ratios = exact - np.take_along_axis(rough, picks, axis=1).sum(axis=0)
+        log_mass.append(logsumexp(ratios) + np.log(proposal.sum(axis=1)).sum())
+    mass = softmax(log_mass + np.log(beta * (1 - beta)))
+
+    fit = fit_mixing(data, 2)
+
+    assert fit.converged
+    assert fit.has_two_peaks
+    assert 0.1 < mass[beta < 0.25].sum() < 0.9
+    assert (fit.draws["beta"] < 0.25).mean() == pytest.approx(mass[beta < 0.25].sum(), abs=0.06)
 
 
 @given(

@@ -3,10 +3,11 @@
 The sampler's point counts SDs from a peak, which takes out the correlations between parameters.
 
 Model 3 can have two peaks, because a high bias with low task parameters predicts much the same
-rates as the reverse, and chains cannot cross a deep valley. So a soft boundary divides the
-posterior into two shares, and the sampler draws from their sum, each share measured from its own
-peak. A draw then goes to either peak in proportion to that share's density there. This change of
-variables is exact however roughly the peaks are described.
+rates as the reverse. So can Model 2 near chance, where a low weight suits almost any task
+parameters. Chains cannot cross a deep valley. So a soft boundary divides the posterior into two
+shares, and the sampler draws from their sum, each share measured from its own peak. A draw then
+goes to either peak in proportion to that share's density there. This change of variables is exact
+however roughly the peaks are described.
 """
 
 from collections.abc import Callable
@@ -23,10 +24,11 @@ from whichside.modelling.mixing.density import Density
 
 type LogDensity = Callable[[Floats], tuple[float, Floats]]  # with its gradient
 
-START_THETA = 2.0  # of the two searches, above and below 0
+START = 2.0  # theta or the log odds of beta in the two searches, above and below 0
 # In log density. A peak this far below the other holds too little probability to be drawn.
 NEGLIGIBLE_DEPTH = 12.0
-CROSSABLE_DEPTH = 2.0  # chains cross a shallower valley unaided
+# Chains cross a valley unaided if it is this little below the lower peak, and below the higher.
+CROSSABLE_DEPTH, REACHABLE_DEPTH = 2.0, 5.0
 LEAST_CURVATURE = 0.25  # no coordinate's prior is much wider than this allows
 STEP = 1e-4
 
@@ -65,17 +67,20 @@ def find_peaks(density: Density) -> Peaks:
     size, model = density.n_coordinates, density.model
     start, axes = np.zeros(size), np.eye(size)
     if model.own_beta and not model.own_theta:
-        start[: density.n_alphas], start[density.n_alphas] = -START_THETA, START_THETA
+        start[: density.n_alphas], start[density.n_alphas] = -START, START
+    elif model.own_theta and not model.own_beta:
+        start[density.n_alphas] = START
     tops = [_climb(function, x, axes) for x in np.unique([start, -start], axis=0)]
-    (_, first), (lower, second) = (pick(tops, key=lambda top: top[0]) for pick in (max, min))
+    (higher, first), (lower, second) = (pick(tops, key=lambda top: top[0]) for pick in (max, min))
     spread = _spread(function, first)
     apart = np.linalg.solve(spread, first - second)
-    if apart @ apart > 1 and lower > function(first)[0] - NEGLIGIBLE_DEPTH:
+    if apart @ apart > 1 and lower > higher - NEGLIGIBLE_DEPTH:
         other = _spread(function, second)
         normal = np.linalg.solve((spread @ spread + other @ other) / 2, first - second)
         middle = (first + second) / 2
         along_boundary = axes - np.outer(normal, normal) / (normal @ normal)
-        if _climb(function, middle, along_boundary)[0] < lower - CROSSABLE_DEPTH:
+        valley = _climb(function, middle, along_boundary)[0]
+        if valley < max(lower - CROSSABLE_DEPTH, min(lower, higher - REACHABLE_DEPTH)):
             volume = np.linalg.slogdet(other)[1] - np.linalg.slogdet(spread)[1]
             divide = np.append(normal, [-normal @ middle, volume])
             return Peaks(np.array([first, second]), np.array([spread, other]), divide)

@@ -1,6 +1,7 @@
 """Draw the population's parameters with nutpie, and try harder until the checks pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -90,9 +91,12 @@ def sample(density: Density, draws: int, seed: int) -> Chains:
     reach = 3 * density.model.alpha_sd  # a guess can land where the prior has no mass
     values[:, :BETA] = values[:, :BETA].clip(-reach, reach)
     density = density.suited_to(values, QUADRATURE_AIM)
-    for attempt in range(1, len(ATTEMPTS) + 1):
-        chains = _run(density, peaks, attempt, draws, rng)
-        if not chains.problems:
+    level = 0
+    for attempt in count(1):
+        chains = _run(density, peaks, attempt, ATTEMPTS[level], draws, rng)
+        # If only the first rule was too coarse, the same effort will do with a finer one.
+        level += attempt > 1 or bool(replace(chains, quadrature_error=0.0).problems)
+        if not chains.problems or level == len(ATTEMPTS):
             break
         if chains.quadrature_error > QUADRATURE_AIM:
             density = density.suited_to(spread(chains.flat, CHECKED_DRAWS), QUADRATURE_AIM)
@@ -105,9 +109,14 @@ def spread(values: Floats, n: int) -> Floats:
 
 
 def _run(
-    density: Density, peaks: Peaks, attempt: int, draws: int, rng: np.random.Generator
+    density: Density,
+    peaks: Peaks,
+    attempt: int,
+    effort: Effort,
+    draws: int,
+    rng: np.random.Generator,
 ) -> Chains:
-    effort, model = ATTEMPTS[attempt - 1], density.model
+    model = density.model
     is_steep = not model.own_beta and (model.cauchy_scale or density.has_unanimous_cell)
     first_settings = NEARLY_NORMAL if model.own_theta else {}
     points, diverging = run_nuts(
@@ -118,7 +127,7 @@ def _run(
         draws=draws * effort.thin,
         seed=int(rng.integers(2**32)),
         target_accept=max(effort.target_accept, STEEP_ACCEPT if is_steep else 0),
-        **(LOW_RANK_METRIC if attempt > 1 else first_settings),
+        **(first_settings if effort is ATTEMPTS[0] else LOW_RANK_METRIC),
     )
     kept = points[:, :: effort.thin].reshape(CHAINS * draws, -1)
     flat, lesser_peak = peaks.unfold(density, kept, rng)

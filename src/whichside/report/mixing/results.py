@@ -75,8 +75,9 @@ def withheld(analysis: MixingAnalysis, names: Names | None = None) -> list[str]:
 
 
 def _two_peaks(fit: MixingFit) -> Caution:
+    way = "a high bias with low" if fit.model.own_beta else "a high weight with small"
     return Caution(
-        f"{fit.model.label} explains these data in two ways: by a high bias with low task "
+        f"{fit.model.label} explains these data in two ways: by {way} task "
         "parameters, or the reverse. The less likely has a probability of "
         f"{apa.bounded(fit.chains.lesser_peak)}. Its rates and LOOIC allow for both. Its means of "
         "alpha, beta and theta lie between the two and should not be reported, and it is not "
