@@ -1,4 +1,4 @@
-"""`tom analyse`: earnings, their ANOVA and t-tests, and mediation.
+"""`tom analyse`: earnings, their ANOVA and t-tests, correlations, covariates and mediation.
 
 Players win a share `rate` of trials against each of three opponents in two framings. Their skill
 varies by `spread`, in log odds, in each framing and again in each game. `effect` is added in the
@@ -89,3 +89,12 @@ def judge(truth, rng):
         person = cells["participant"].factorize()[0]
         test = associations.sobel(*(each.to_numpy(float) for each in arrays), person)
         yield Verdict("mediation", "false finding", bool(test) and test["p"] < ALPHA)
+    people = cells["participant"].unique()
+    scores = {
+        "normal": rng.normal(size=len(people)),
+        "passed": (rng.random(len(people)) < 0.8) * 1.0,
+        "skewed": rng.lognormal(0, 0.5, len(people)),
+    }
+    models = associations.covariate_models(cells, pd.DataFrame(scores, list(people)))
+    for sentence, table in zip(("the scores together", "some score"), models, strict=True):
+        yield Verdict(sentence, "false finding", (table["p_holm"] < ALPHA).any())

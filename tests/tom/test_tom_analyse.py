@@ -5,6 +5,7 @@ from scipy import stats
 
 from benchmarks.calibration import Truth, tally, tom_analyse
 from whichside.modelling.tom import analyse_games, compare_models, fit_games
+from whichside.modelling.tom.behaviour import associations
 from whichside.modelling.tom.behaviour.associations import holm, sobel
 from whichside.modelling.tom.behaviour.volterra import WEIGHTS
 from whichside.modelling.tom.fitting import FitSettings
@@ -132,6 +133,20 @@ def test_the_covariate_model_finds_a_planted_score(analysis):
     ]
     assert slopes.loc[slopes["p_holm"] < 0.001, "covariate"].tolist() == ["memory"]
     assert "Earnings for one SD of each score" in as_text(analysis_section(analysis))
+
+
+def test_one_person_who_stands_out_twice_is_no_correlation():
+    """Among 12 people that happens by chance one time in 12."""
+    earnings = np.where(np.arange(12) == 0, 20, 48 + np.arange(24).reshape(2, 12) % [[3], [2]])
+    cells = pd.DataFrame(
+        [(f"P{who}", f"c{at}", "RB", value) for (at, who), value in np.ndenumerate(earnings * 1.0)],
+        columns=["participant", "condition", "opponent", "earnings"],
+    )
+    scores = pd.DataFrame({"passed": [0.0] + [1.0] * 11}, [f"P{who}" for who in range(12)])
+    assert associations.correlations(cells, paper=True)["p"][0] < 1e-6
+    assert associations.correlations(cells)["p"][0] > 0.01
+    for table in associations.covariate_models(cells, scores):
+        assert table["p"].tolist() == pytest.approx([1 / 12] * 2, abs=0.01)
 
 
 def test_kernels_are_the_volterra_models_estimates(analysis, study_games):

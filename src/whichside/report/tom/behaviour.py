@@ -6,6 +6,7 @@ import pandas as pd
 
 from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.modelling.tom.behaviour.anova import opponent_levels
+from whichside.modelling.tom.behaviour.shuffling import MOST_PEOPLE, SHUFFLES
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
 from whichside.report.document import Block, Caution, Folded, Section, Table
@@ -265,6 +266,12 @@ def _methods(analysis: Analysis, full: bool) -> str:
         sentences.append(
             f"ANOVAs {unit}, with the opponent as {coding}. Where p-values are adjusted, it is by "
             "Holm's (1979) method, over the rows of a table."
+        )
+    regressed = not analysis.correlations.empty or analysis.covariate_tests is not None
+    if full and regressed and not paper:
+        sentences.append(
+            f"With up to {MOST_PEOPLE} people, the p of a correlation or regression was the larger "
+            f"of the usual one and that from {SHUFFLES:,} permutations."
         )
     if full and analysis.coin_accuracy:
         sentences.append(

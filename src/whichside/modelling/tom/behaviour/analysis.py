@@ -97,7 +97,9 @@ def analyse_games(
         earnings=associations.evened_earnings(cells), group=cells.get("group", "")
     )
     curves = earnings_curves(played)
-    tests, slopes = (None, None) if scores is None else associations.covariate_models(cells, scores)
+    tests, slopes = (
+        (None, None) if scores is None else associations.covariate_models(cells, scores, paper)
+    )
     return Analysis(
         games=table,
         cells=cells,
@@ -109,7 +111,7 @@ def analyse_games(
         anovas=_anovas(cells, paper),
         framing_tests=associations.differences(cells, "condition", "opponent"),
         group_tests=associations.differences(evened, "group", "condition"),
-        correlations=associations.correlations(cells),
+        correlations=associations.correlations(cells, paper),
         covariate_tests=tests,
         covariate_slopes=slopes,
         coin_accuracy=_coin_accuracy(played, seed, workers),

@@ -13,6 +13,7 @@ from whichside.modelling import multiplicity
 from whichside.modelling.intervals import TAIL
 from whichside.modelling.tom.arrays import Floats, Integers
 from whichside.modelling.tom.behaviour.jackknife import jackknife
+from whichside.modelling.tom.behaviour.shuffling import shuffled_p
 from whichside.modelling.tom.labels import MAX_PAIRED_LEVELS, as_text, refuse, with_columns
 from whichside.tables.values import to_numbers
 
@@ -115,8 +116,11 @@ def _t_test(difference: float, error: float, df: float) -> tuple[float, ...]:
     return difference, difference - half, difference + half, t, df, 2 * stats.t.sf(abs(t), df)
 
 
-def correlations(cells: pd.DataFrame) -> pd.DataFrame:
-    """Pearson's r between people's earnings in two conditions, by opponent and over all."""
+def correlations(cells: pd.DataFrame, paper: bool = False) -> pd.DataFrame:
+    """Pearson's r between people's earnings in two conditions, by opponent and over all.
+
+    Except for the ``paper``, p is never below that of a permutation test.
+    """
     if cells["opponent"].nunique() > 1:
         overall = cells.assign(opponent=ALL_OPPONENTS, earnings=evened_earnings(cells))
         pairs = [*_pairs(cells, "condition", "opponent"), *_pairs(overall, "condition", "opponent")]
@@ -127,9 +131,9 @@ def correlations(cells: pd.DataFrame) -> pd.DataFrame:
         one, other = one.align(other, join="inner")
         if len(one) > 3 and one.std() > 0 and other.std() > 0:
             test = stats.pearsonr(one, other)
-            rows.append(
-                (*labels, len(one), test.statistic, *test.confidence_interval(), test.pvalue)
-            )
+            least = 0.0 if paper else shuffled_p(one.to_numpy(), other.to_numpy()[:, None])[0]
+            limits, p = test.confidence_interval(), max(test.pvalue, least)
+            rows.append((*labels, len(one), test.statistic, *limits, p))
     columns = ["opponent", "first", "second", "n", "r", "low", "high", "p"]
     table = pd.DataFrame(rows, columns=columns)
     return table.assign(p_holm=holm(table["p"]))
@@ -202,11 +206,12 @@ def read_covariates(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def covariate_models(
-    cells: pd.DataFrame, scores: pd.DataFrame
+    cells: pd.DataFrame, scores: pd.DataFrame, paper: bool = False
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Earnings on all scores at once, in each cell: the omnibus tests, and the slopes.
 
-    A slope is in earnings for one standard deviation of the score.
+    A slope is in earnings for one standard deviation of the score. P-values are as for
+    ``correlations``.
     """
     scores = scores[scores.index.isin(cells["participant"])]
     if scores.empty:
@@ -216,15 +221,15 @@ def covariate_models(
     scored = cells[cells["participant"].isin(scores.index)]
     for labels, part in scored.groupby(["condition", "opponent"], observed=True):
         predictors = scores.loc[part["participant"].tolist()].to_numpy()
-        if (fit := _regress(part["earnings"].to_numpy(), predictors)) is None:
+        if (fit := _regress(earnings := part["earnings"].to_numpy(), predictors)) is None:
             continue
         df1 = len(scores.columns)
         f = fit.r_squared / df1 / ((1 - fit.r_squared) / fit.df)
-        omnibus.append(
-            (*labels, len(part), fit.r_squared, f, df1, fit.df, stats.f.sf(f, df1, fit.df))
-        )
-        for name, slope, se in zip(scores.columns, fit.slopes, np.sqrt(fit.variances), strict=True):
-            slopes.append((*labels, name, slope, se, 2 * stats.t.sf(abs(slope / se), fit.df)))
+        least, least_each = (0.0, 0.0) if paper else shuffled_p(earnings, predictors)
+        p, se = max(stats.f.sf(f, df1, fit.df), least), np.sqrt(fit.variances)
+        omnibus.append((*labels, len(part), fit.r_squared, f, df1, fit.df, p))
+        p_each = np.maximum(2 * stats.t.sf(np.abs(fit.slopes / se), fit.df), least_each)
+        slopes += [(*labels, *row) for row in zip(scores, fit.slopes, se, p_each, strict=True)]
     cell = ["condition", "opponent"]
     tests = pd.DataFrame(omnibus, columns=[*cell, "n", "r_squared", "F", "df1", "df2", "p"])
     each = pd.DataFrame(slopes, columns=[*cell, "covariate", "slope", "se", "p"])
