@@ -130,8 +130,8 @@ def correlations(cells: pd.DataFrame, paper: bool = False) -> pd.DataFrame:
     for labels, one, other in pairs:
         one, other = one.align(other, join="inner")
         if len(one) > 3 and one.std() > 0 and other.std() > 0:
-            test = stats.pearsonr(one, other)
-            least = 0.0 if paper else shuffled_p(one.to_numpy(), other.to_numpy()[:, None])[0]
+            test, pair = stats.pearsonr(one, other), np.column_stack([one, other])
+            least = 0.0 if paper else shuffled_p(pair[:, 0], pair[:, 1:])[0]
             limits, p = test.confidence_interval(), max(test.pvalue, least)
             rows.append((*labels, len(one), test.statistic, *limits, p))
     columns = ["opponent", "first", "second", "n", "r", "low", "high", "p"]
