@@ -77,6 +77,15 @@ def test_the_evidence_in_a_thicket_of_narrow_peaks_is_found():
     assert row["log_evidence"] == pytest.approx(-39.65, abs=0.2)
 
 
+def test_the_stated_error_allows_for_peaks_that_the_draws_miss():
+    """Two million draws gave -45.76. The draws' own standard error is 0.05."""
+    own = "100111001001000110010011111011111010010010111000011011100111"
+    other = "010101001110100111111011000011001010111111001010101001010000"
+    game = pd.DataFrame({"choice": list(own), "opponent_choice": list(other)})
+    row = fit_games(game.assign(participant="P1", role="seeker"), models=["2-Inf"]).iloc[0]
+    assert abs(row["log_evidence"] + 45.76) < 2 * row["evidence_error"] < 0.4
+
+
 def test_a_long_game_recovers_its_parameters():
     truth = {"log_volatility": -1.5, "log_temperature": -0.8, "bias": -0.4}
     games = simulate_study(
