@@ -5,5 +5,5 @@
 `judging.judge` does all of it for one participant. Only it and the sitting need NumPy.
 """
 
-LOOKS_VERSION = "2"
+LOOKS_VERSION = "3"
 """Raised whenever the same tracks could give another code."""

@@ -1,7 +1,7 @@
 """The first look of a trial, and whether it is a response."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from whichside.looks.rules import RULES, Question, Rule
@@ -38,7 +38,7 @@ class FirstLook:
     start: Place | None = None
     """Where the eyes were before the look, or under `none`. None if that is not known."""
     landing: Place | None = None
-    """Where the look ended. Under `none` it is "away" if the eyes ended there, and else None."""
+    """Where the look ended. Under `none`, where the eyes ended if not where they began."""
 
 
 _LOST = FirstLook(
@@ -59,7 +59,9 @@ def why_no_response(
     if look == "none":
         if "away" in (start, landing):
             return LOOKED_AWAY
-        return HELD_ON_A_SIDE if start in IMAGE_SIDES else STRAIGHT_AHEAD
+        if landing == "centre" and start in IMAGE_SIDES:
+            return RETURNED
+        return HELD_ON_A_SIDE if start in IMAGE_SIDES or landing in IMAGE_SIDES else STRAIGHT_AHEAD
     if landing == "centre" and start == "centre":
         return WITHIN_THE_CENTRE
     if landing == "centre":
@@ -79,7 +81,15 @@ def first_look(timeline: Timeline, question: Question) -> FirstLook:
         return found
     if not _is_seen_throughout(held, length_ms):
         return _LOST
-    return FirstLook("none", start=held[0].place)
+    return with_places(FirstLook("none"), [span for span in held if span.start_ms < length_ms])
+
+
+def with_places(look: FirstLook, spans: Sequence[Span]) -> FirstLook:
+    """Tell `none` where the eyes began and ended, which decides its reason."""
+    if look.look != "none" or not spans:
+        return look
+    first, last = spans[0].place, spans[-1].place
+    return replace(look, start=first, landing=None if last == first else last)
 
 
 def _movements(timeline: Timeline, held: list[Span], length_ms: float) -> Iterator[FirstLook]:

@@ -2,16 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
 from whichside.looks.clock import SUSPECT_P, TOO_MANY_P, held_back, side_starts_p
 from whichside.looks.doubts import Doubt, doubts_of, refusal, untrusted_ms
-from whichside.looks.first_look import FirstLook
+from whichside.looks.first_look import FirstLook, with_places
 from whichside.looks.moves import moves
 from whichside.looks.places import Layout, centred_on_start, lay_out, likeliest_place
-from whichside.looks.returns import doubting_returns
 from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG, Criteria, Question
 from whichside.looks.sitting import Evidence
 from whichside.looks.timeline import Span, Timeline
@@ -56,14 +55,12 @@ def judge(trials: Sequence[Trial], criteria: Criteria) -> Judgement:
         timeline, unsure_ms = case.timeline(layout)
         if p_value < SUSPECT_P and aside > 1 - SURE_PLACE:
             look = held_back(look, criteria.count_returns)
-        found.looks.append(_with_places_of(timeline, look))
+        found.looks.append(with_places(look, timeline.spans))
         found.timelines.append(timeline)
         found.unsure_ms.append(
             case.length_ms if found.clock_may_be_off and aside > 0.5 else unsure_ms
         )
-    if criteria.count_returns:
-        return found
-    return replace(found, looks=doubting_returns(found.looks, [case.fixations for case in cases]))
+    return found
 
 
 def judge_alone(trial: Trial, criteria: Criteria) -> Judgement:
@@ -119,14 +116,6 @@ class _Case:
         if not self.first:
             return shift
         return shift._replace(start=shift.start - self.first, landing=shift.landing - self.first)
-
-
-def _with_places_of(timeline: Timeline, look: FirstLook) -> FirstLook:
-    """Give `none` the timeline's places, or its reason would be "looked straight ahead"."""
-    if look.look != "none" or not timeline.spans:
-        return look
-    first, last = timeline.spans[0].place, timeline.spans[-1].place
-    return replace(look, start=first, landing="away" if last == "away" else None)
 
 
 def _aside_at_first(layout: Layout) -> float:

@@ -15,6 +15,9 @@ from whichside.sides import ImageSide
 SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.55, 1.2, 12.0
 # Where the sides' distance is known, this share of changes go nearly that far.
 USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.35, 0.92, 0.1
+REFIXATION, REFIXATION_SD_SHARE = 0.08, 0.3  # larger moves within one place
+OFF_PLACE, PLACE_SD_DEG = 0.15, 0.8  # moves that keep to no place, and the scatter of the rest
+MID = 0.6
 SLIGHT_SHARE = 0.16  # between near sides, slight changes are smaller too
 ABOUT_HALF = 0.56  # of the distance as learnt, which undershooting looks make a little short
 HINT_HOLDS = 0.6  # so a small shift before a large look is never surely the one or the other
@@ -50,7 +53,7 @@ def moves(
     """Yield moves in order. `shifts` are keyed by the fixation that they lead to."""
     sizes_deg = [abs(shift.size_deg) for shift in shifts.values() if shift.onset_ms < length_ms]
     sizes = _Sizes.of(layout, criteria, max(sizes_deg, default=0.0))
-    for shift, chance in _candidates(fixations, shifts, sizes, length_ms):
+    for shift, chance in _candidates(fixations, shifts, sizes, layout, length_ms):
         left_ms, landed_ms = fixations[shift.start].end_ms, fixations[shift.start + 1].start_ms
         if shift.trouble == SLOW_SHIFT:  # which is timed by when it had got that far
             left_ms = landed_ms = shift.onset_ms
@@ -100,31 +103,65 @@ class _Sizes(NamedTuple):
         excess = (size_deg - least_deg) / math.hypot(sd_deg, self.least_sd_deg)
         return 0.5 + 0.5 * math.tanh(0.907 * excess)
 
-    def is_look(self, shift: Shift) -> float:
-        """Weigh three accounts of a shift: slight, from one place to the next, or of any size."""
+    def is_look(self, shift: Shift, within: float = 1.0, between: float = 1.0) -> float:
+        """Weigh the accounts of a shift: within a place, from one to the next, or of any size.
+
+        `within` and `between` say how well the first two fit where on the screen it happened.
+        """
         size_deg, sd_deg = abs(shift.size_deg), shift.sd_deg
         slight_sd_deg = min(SLIGHT_SD_DEG, SLIGHT_SHARE * (self.usual_deg or math.inf))
         slight = SLIGHT * 2 * _density(size_deg, math.hypot(slight_sd_deg, sd_deg))
         other = 2 * _density(size_deg, math.hypot(SACCADE_SD_DEG, sd_deg))
-        usual, usual_share = 0.0, 0.0
+        usual, other_share = 0.0, 1 - SLIGHT
         if self.usual_deg:
             spread_deg = math.hypot(USUAL_SD_SHARE * self.usual_deg, 2 * self.least_sd_deg, sd_deg)
-            usual, usual_share = USUAL * _density(size_deg - self.usual_deg, spread_deg), USUAL
-        other *= 1 - SLIGHT - usual_share
+            usual = between * USUAL * _density(size_deg - self.usual_deg, spread_deg)
+            wide_deg = math.hypot(REFIXATION_SD_SHARE * self.usual_deg, sd_deg)
+            slight = within * (slight + REFIXATION * 2 * _density(size_deg, wide_deg))
+            other_share -= USUAL
+        other *= other_share
         is_large = self.exceeds(size_deg, sd_deg, self.least_deg)
         is_large += HINT_HOLDS * (self.exceeds(size_deg, sd_deg, self.hinted_deg) - is_large)
         return (usual + other * is_large) / (slight + usual + other)
 
 
+def _fits(old: Fixation, new: Fixation, layout: Layout) -> tuple[float, float]:
+    """Return how well a shift's midpoint fits a move within a place, and one between two.
+
+    The midpoint is evidence besides the size: a look that was read too short still straddles an
+    edge. Both figures are near 1 when the places are too uncertain to tell.
+    """
+    aside_deg, reach_deg = (
+        abs((old.gaze_deg + new.gaze_deg) / 2 - layout.centre_deg),
+        layout.reach_deg,
+    )
+    sd_deg = math.hypot(
+        PLACE_SD_DEG, layout.centre_sd_deg, layout.reach_sd_deg / 2, MID * new.sd_deg
+    )
+    loose_deg = math.hypot(sd_deg, (new.gaze_deg - old.gaze_deg) / 2)
+    to_place_deg = aside_deg if aside_deg < reach_deg / 2 else aside_deg - reach_deg
+    within = reach_deg * _density(to_place_deg, loose_deg) / 2.5066
+    between = reach_deg * _density(aside_deg - reach_deg / 2, sd_deg) / 2.5066
+    return OFF_PLACE + within, OFF_PLACE + between
+
+
 def _candidates(
-    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: _Sizes, length_ms: float
+    fixations: Sequence[Fixation],
+    shifts: dict[int, Shift],
+    sizes: _Sizes,
+    layout: Layout,
+    length_ms: float,
 ) -> Iterator[tuple[Shift, float]]:
     """Yield the shifts, and gaze that gets as far as a side by a glide or by small steps."""
     base, so_far = 0, 0.0
     for index in range(1, len(fixations)):
         if shift := shifts.get(index):
-            shift = _corrected(shift, fixations) if sizes.usual_deg else shift
-            chance = sizes.is_look(shift)
+            if sizes.usual_deg:
+                shift = _corrected(shift, fixations)
+                fits = _fits(fixations[shift.start], fixations[shift.landing], layout)
+                chance = sizes.is_look(shift, *fits)
+            else:
+                chance = sizes.is_look(shift)
             yield shift, chance
             if chance > 0.5:
                 base, so_far = index, 0.0

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from whichside.looks.sitting import (
-    CENTRE_SD_DEG,
     CENTRES_DEG,
     REACHES_DEG,
     Evidence,
@@ -26,6 +25,7 @@ MOST_TRIALS = 250  # in one fit; more would add nothing but time and memory
 
 OWN_SD_SHARE = 0.3  # of a fixation's SD; the rest is shared by its trial, and moves the centre too
 EDGE_SD_DEG = 0.35
+ASIDE_SD_DEG = 1.1  # of a fixation's distance from the first
 OFF_SCREEN_DEG = 10.0  # beyond a side
 DOWN_DEG, DOWN_SD_DEG = 11.0, 1.5  # below where trials usually start
 SUREST_DOWN = 0.85  # up and down are read too roughly to drop a look without review
@@ -47,6 +47,7 @@ class Layout:
     """The sitting as it holds for one trial. The centre reaches half way to each side."""
 
     centre_deg: float
+    centre_sd_deg: float
     reach_deg: float
     reach_sd_deg: float
     knows_reach: bool
@@ -74,10 +75,10 @@ def centred_on_start(layout: Layout, fixations: Sequence[Fixation], edge_deg: fl
     if not fixations or layout.places[0].left + layout.places[0].right > 0.5:
         return layout
     aside_deg = np.array([fixation.gaze_deg - fixations[0].gaze_deg for fixation in fixations])
-    sides = _chance_positive((np.outer(aside_deg, [-1, 1]) - edge_deg) / CENTRE_SD_DEG).tolist()
+    sides = _chance_positive((np.outer(aside_deg, [-1, 1]) - edge_deg) / ASIDE_SD_DEG).tolist()
     pairs = zip(sides, layout.places, strict=True)
     places = [Placed(left, right, old.away) for (left, right), old in pairs]
-    return Layout(fixations[0].gaze_deg, 2 * edge_deg, 0.0, False, places)
+    return Layout(fixations[0].gaze_deg, 0.0, 2 * edge_deg, 0.0, False, places)
 
 
 def likeliest_place(place: Placed) -> tuple[float, Place]:
@@ -106,11 +107,13 @@ def _layouts(trials: Sequence[Evidence], target_degrees: float | None) -> list[L
     moments, edges = (posterior @ matrix for matrix in _summaries())
     places = map(Placed._make, _chances(trials, edges.reshape(len(trials), 4, -1), knows_reach))
     layouts = []
-    for trial, (centre, reach, square) in zip(trials, moments.tolist(), strict=True):
+    means, squares = moments[:, :2], moments[:, 2:]
+    sds = np.sqrt(np.maximum(squares - means**2, 0)).tolist()
+    for trial, (centre, reach), (centre_sd, reach_sd) in zip(
+        trials, means.tolist(), sds, strict=True
+    ):
         own = list(islice(places, len(trial.fixations)))
-        layouts.append(
-            Layout(centre, reach, math.sqrt(max(square - reach**2, 0)), knows_reach, own)
-        )
+        layouts.append(Layout(centre, centre_sd, reach, reach_sd, knows_reach, own))
     return layouts
 
 
@@ -143,4 +146,6 @@ def _summaries() -> tuple[Floats, Floats]:
     beyond = reach + OFF_SCREEN_DEG
     edges = np.column_stack([centre + away for away in (-beyond, -reach / 2, reach / 2, beyond)])
     nearness = 1 - np.abs(edges.clip(_LINE_DEG[0], _LINE_DEG[-1])[..., None] - _LINE_DEG)
-    return np.column_stack([centre, reach, reach**2]), nearness.clip(0).reshape(len(centre), -1)
+    return np.column_stack([centre, reach, centre**2, reach**2]), nearness.clip(0).reshape(
+        len(centre), -1
+    )

@@ -10,6 +10,7 @@ Each trial has a centre of its own, scattered about the participant's. Trials fi
 seat count for less. Nothing here knows a target, a task or a choice.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from statistics import median
@@ -30,39 +31,58 @@ OFFSET_SD_DEG = 5.5  # between people who look at the middle of a screen
 USUAL_REACH_DEG, REACH_LOG_SD = 12.0, 0.5
 GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
 
-CENTRE_SD_DEG, SIDE_SD_SHARE = 1.1, 0.11  # of fixations on one place, within a trial
-ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of fixations on none of the three, and their range
-SAME_STAY_DEG = 3.0  # nearer fixations in a row are one piece of evidence
+# A stay is a run of fixations on one spot. Its scatter about its place, within a trial:
+CENTRE_SD_DEG, SIDE_SD_SHARE = 0.6, 0.09
+TRACK_SDS_DEG, TRACK_SD_SHARE = np.array([0.8, 1.2, 1.8, 2.7, 4.0], np.float32), 0.75
+ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of stays on none of the three, and their range
+SAME_STAY_DEG = 3.0  # nearer fixations in a row are one stay
 STAYS = 6  # that a trial may give
 SHORTEST_STAY_MS = 90.0
 
-
-SHIFTED, SHIFT_SD_DEG = 0.03, 6.0  # trials whose centre is nowhere near the others'
+SHIFTED, SHIFT_SD_DEG = 0.02, 7.0  # trials whose centre is nowhere near the others'
 SEAT_SD = 0.28  # in face sizes
 SEAT_LOG_SIZE_SD = 0.07
 OTHER_SEAT = 0.04  # the weight of a trial from another seat
 
+type Shares = tuple[float, float, float]
+"""For the left, the centre and the right."""
+
+SAME_PLACE = 0.1  # the chance that the next stay is on the same place
+USUAL_STARTS: Shares = (0.07, 0.86, 0.07)
+
 
 class Habit(NamedTuple):
+    """How a participant's trials open."""
+
     chance: float
-    starts: tuple[float, float, float]
-    """The shares of trials that start on the left, on the centre and on the right."""
-    scatter_deg: float
+    starts: Shares = USUAL_STARTS
+    scatter_deg: float = 1.3
     """Of the trials' centres."""
+    apart_deg: float = 0.0
+    """Between two centres, if the participant sat differently for part of the time."""
+    leftwards: float = 0.5
+    """The share of first moves from the centre that go left."""
+    returns: float = 0.7
+    """The share of first moves from a side that stop on the centre."""
 
 
+# Someone who always looks left from the centre leaves the same tracks as someone who always returns
+# from the right. So those habits have the same shares, and only the camera's place tells them apart.
 HABITS = (
-    Habit(0.42, (0.07, 0.86, 0.07), 1.0),
-    Habit(0.28, (0.07, 0.86, 0.07), 2.0),
-    Habit(0.10, (0.07, 0.86, 0.07), 3.5),
-    Habit(0.07, (0.35, 0.30, 0.35), 1.5),  # as when windows open late
-    Habit(0.04, (0.80, 0.15, 0.05), 1.5),
-    Habit(0.04, (0.05, 0.15, 0.80), 1.5),
-    Habit(0.05, (0.07, 0.86, 0.07), 8.0),  # a gaze that roams; this one must come last
+    Habit(0.42, scatter_deg=0.8),
+    Habit(0.25, scatter_deg=1.7),
+    Habit(0.05, scatter_deg=3.2),
+    Habit(0.02, scatter_deg=1.4, apart_deg=7.0),
+    Habit(0.01, scatter_deg=1.7, apart_deg=11.5),
+    Habit(0.06, (0.33, 0.34, 0.33)),  # as when windows open late
+    Habit(0.07, leftwards=0.92),
+    Habit(0.07, leftwards=0.08),
+    Habit(0.012, (0.86, 0.12, 0.02), returns=0.92),
+    Habit(0.012, (0.02, 0.12, 0.86), returns=0.92),
+    Habit(0.04, scatter_deg=8.0),  # a gaze that roams; this one must come last
 )
-ROAMING_SD_DEG = 14.0  # of its later stays, which keep to no places
-LATER_STAYS = (1 / 3, 1 / 3, 1 / 3)
-STAY_AFTER_A_CUE = (0.45, 0.1, 0.45)  # when the participant was told to look at a side
+CUED = Habit(1.0)  # whatever their habit, people wait on the centre to be told where to look
+ROAMING_SD_DEG = 14.0  # of later stays that keep to no places
 
 _GAZE_STEP_DEG, _GAZE_LIMIT_DEG = 0.5, 70
 
@@ -78,16 +98,9 @@ class Evidence(NamedTuple):
 
 def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Floats:
     """Return the chance of each (trial, reach, centre). No trial is helped by its own cue."""
-    starts, later, cued, roaming = _densities()
-    stays = np.array([_stays(trial.fixations) for trial in trials])
-    first, rest = starts[:, stays[:, 0]], later[stays[:, 2:]].prod(axis=1)
-    own = first * (rest * later[stays[:, 1]])
-    own[-1] = first[-1] * roaming[stays[:, 1:]].prod(axis=1)[:, None, None]
+    own, cued = _likelihoods(trials)
     is_cued = np.array([trial.is_cued for trial in trials])
-    told = own
-    if is_cued.any():
-        told = np.where(is_cued[:, None, None], first * (rest * cued[stays[:, 1]]), own)
-        told[-1] = own[-1]
+    told = np.where(is_cued[:, None, None], cued, own) if is_cued.any() else own
     scatter = _scatter()
     messages = np.log(told @ scatter)
     # What all the other trials say of the participant's layout, for each trial and habit.
@@ -98,16 +111,44 @@ def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Flo
     return posterior / posterior.sum(axis=(1, 2), keepdims=True)
 
 
-def _stays(fixations: Sequence[Fixation]) -> list[int]:
-    """Return the rows of `_densities` for a trial's first few stays. The last row says nothing."""
-    stays_deg: list[float] = []
-    for start_ms, end_ms, gaze_deg, _, _ in fixations:
-        if not stays_deg or (
-            abs(gaze_deg - stays_deg[-1]) > SAME_STAY_DEG and end_ms - start_ms > SHORTEST_STAY_MS
-        ):
-            stays_deg.append(min(max(gaze_deg, -_GAZE_LIMIT_DEG), _GAZE_LIMIT_DEG))
-    rows = [round((gaze_deg + _GAZE_LIMIT_DEG) / _GAZE_STEP_DEG) for gaze_deg in stays_deg]
-    return (rows + [-1] * STAYS)[:STAYS]
+def _likelihoods(trials: Sequence[Evidence]) -> tuple[Floats, Floats]:
+    """Return the density of each (habit, trial, reach, centre), and of each trial after a cue.
+
+    The places of a trial's stays form a Markov chain, which is summed from its end.
+    """
+    gaze_deg, sd_deg = np.array([_stays(trial.fixations) for trial in trials], np.float32).T
+    is_absent = np.isnan(gaze_deg)
+    rows = (
+        np.nan_to_num(gaze_deg).clip(-_GAZE_LIMIT_DEG, _GAZE_LIMIT_DEG) + _GAZE_LIMIT_DEG
+    ) / _GAZE_STEP_DEG
+    noise = np.abs(np.log(sd_deg[..., None] / TRACK_SDS_DEG)).argmin(axis=-1)
+    stays = _densities()[:, noise, rows.round().astype(int)]
+    stays[:, is_absent] = 1
+    later = stays[:, -1]
+    for index in range(STAYS - 2, 0, -1):
+        later = stays[:, index] * np.tensordot(_next_place(0.5, 0.5), later, 1)
+    both = np.tensordot(_openings(), stays[:, None, 0] * later, 2)
+    roaming = np.where(is_absent, 1, _or_elsewhere(_normal(gaze_deg, ROAMING_SD_DEG)))[1:].prod(
+        axis=0
+    )
+    both[-2] = np.tensordot(np.float32(USUAL_STARTS), stays[:, 0], 1) * roaming[:, None, None]
+    return both[:-1], both[-1]
+
+
+def _stays(fixations: Sequence[Fixation]) -> list[tuple[float, float]]:
+    """Return the mean gaze and SD of a trial's first few stays, with NaN for gaze after the last."""
+    stays: list[tuple[float, float]] = []
+    held_ms = 0.0
+    for start_ms, end_ms, gaze_deg, sd_deg, _ in fixations:
+        length_ms = max(end_ms - start_ms, 1.0)
+        if stays and abs(gaze_deg - stays[-1][0]) <= SAME_STAY_DEG:
+            held_ms += length_ms
+            mean_deg, first_sd_deg = stays[-1]
+            stays[-1] = mean_deg + (gaze_deg - mean_deg) * length_ms / held_ms, first_sd_deg
+        elif not stays or length_ms > SHORTEST_STAY_MS:
+            stays.append((gaze_deg, max(sd_deg, 0.1)))
+            held_ms = length_ms
+    return (stays + [(math.nan, 1.0)] * STAYS)[:STAYS]
 
 
 def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
@@ -121,34 +162,49 @@ def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
 
 
 @cache
-def _densities() -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the density of a first stay by habit, a later one, one after a cue, and a roaming one.
-
-    The last three axes are gaze, reach and centre; a roaming stay has only the first.
-    """
+def _densities() -> Floats:
+    """Return the density of a stay, for each (place, track's SD, gaze, reach, centre)."""
     gaze = np.arange(-_GAZE_LIMIT_DEG, _GAZE_LIMIT_DEG + 1, _GAZE_STEP_DEG, dtype=np.float32)
     offset, reach = gaze[:, None, None] - CENTRES_DEG, REACHES_DEG[:, None]
-    side_sd = np.hypot(CENTRE_SD_DEG, SIDE_SD_SHARE * reach)
-    centre_sd = np.hypot(CENTRE_SD_DEG, SIDE_SD_SHARE * reach / 2)
-    places = [
-        _normal(offset + reach, side_sd),
-        _normal(offset, centre_sd),
-        _normal(offset - reach, side_sd),
-    ]
-    shares = np.array([*(h.starts for h in HABITS), LATER_STAYS, STAY_AFTER_A_CUE], np.float32)
-    densities = np.tensordot((1 - ELSEWHERE) * shares, places, 1) + ELSEWHERE / ELSEWHERE_DEG
-    roaming = _normal(gaze, ROAMING_SD_DEG) * (1 - ELSEWHERE) + ELSEWHERE / ELSEWHERE_DEG
-    densities[:, -1] = roaming[-1] = 1
-    return densities[:-2], densities[-2], densities[-1], roaming
+    track_sd = np.hypot(CENTRE_SD_DEG, TRACK_SD_SHARE * TRACK_SDS_DEG)[:, None, None, None]
+    side_sd = np.hypot(track_sd, SIDE_SD_SHARE * reach)
+    centre_sd = np.hypot(track_sd, SIDE_SD_SHARE * reach / 2)
+    places = [(offset + reach, side_sd), (offset, centre_sd), (offset - reach, side_sd)]
+    return _or_elsewhere(np.array([_normal(*place) for place in places]))
+
+
+def _next_place(leftwards: float, returns: float) -> Floats:
+    """Return the chance of each (place, next place)."""
+    moves = [(0, returns, 1 - returns), (leftwards, 0, 1 - leftwards), (1 - returns, returns, 0)]
+    return (SAME_PLACE * np.eye(3) + (1 - SAME_PLACE) * np.array(moves)).astype(np.float32)
+
+
+@cache
+def _openings() -> Floats:
+    """Return the chance of each (habit, first place, second place). The last habit is `CUED`."""
+    return np.array(
+        [
+            np.float32(h.starts)[:, None] * _next_place(h.leftwards, h.returns)
+            for h in (*HABITS, CUED)
+        ]
+    )
 
 
 @cache
 def _scatter() -> Floats:
     """Return the chance of each (habit, 1, participant's centre, trial's centre)."""
     apart = CENTRES_DEG[:, None] - CENTRES_DEG
-    shifted = SHIFTED * _normal(apart, SHIFT_SD_DEG)
-    usual = [(1 - SHIFTED) * _normal(apart, habit.scatter_deg) for habit in HABITS]
-    return (np.array(usual) + shifted).astype(np.float32)[:, None]
+    near = [
+        _normal(apart - h.apart_deg / 2, h.scatter_deg)
+        + _normal(apart + h.apart_deg / 2, h.scatter_deg)
+        for h in HABITS
+    ]
+    chances = (1 - SHIFTED) * np.array(near) / 2 + SHIFTED * _normal(apart, SHIFT_SD_DEG)
+    return np.array(chances, np.float32)[:, None]
+
+
+def _or_elsewhere(density: Floats) -> Floats:
+    return (1 - ELSEWHERE) * density + ELSEWHERE / ELSEWHERE_DEG
 
 
 @cache

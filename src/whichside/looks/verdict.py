@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from whichside.looks.doubts import TROUBLES, Doubt
-from whichside.looks.first_look import FirstLook, why_no_response
+from whichside.looks.first_look import RETURNED, FirstLook, why_no_response
 from whichside.looks.moves import Move
 from whichside.looks.places import Placed, arrival, likeliest_place, on_side
 from whichside.looks.track import Fixation, Shift
@@ -62,6 +62,8 @@ def verdict(
         confidence *= 1 - doubt.hidden_look / 2
     if not doubts and confidence < SURE:
         doubts = [_explain(best, [a for accounts in by_value.values() for a in accounts])]
+    if not doubts and best.move and _is_unsure_return(best, places, scoring):
+        doubts = [Doubt("unclear start", f"{_name(best.move.shift)} {TROUBLES['unclear start']}")]
     return FirstLook(
         best.look,
         max(best.move.shift.onset_ms, 0.0) if best.move else None,
@@ -129,6 +131,14 @@ def _value(account: _Account, scoring: Scoring) -> Look:
     ):
         return "none"
     return look
+
+
+def _is_unsure_return(account: _Account, places: Sequence[Placed], scoring: Scoring) -> bool:
+    """A look is dropped as a return only if it surely began on a side."""
+    _, look, start, landing, move = account
+    if not (move and scoring.by_landing) or why_no_response(look, start, landing) != RETURNED:
+        return False
+    return on_side(places[move.shift.start], _OTHER[move.towards]) < SURE
 
 
 def _explain(best: _Account, rivals: list[_Account]) -> Doubt:
