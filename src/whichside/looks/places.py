@@ -24,7 +24,7 @@ FEWEST_TRIALS = 4  # to know the sides' distance without being told
 MOST_TRIALS = 250  # in one fit; more would add nothing but time and memory
 
 OWN_SD_SHARE = 0.3  # of a fixation's SD; the rest is shared by its trial, and moves the centre too
-EDGE_SD_DEG = 0.35
+EDGE_SD_SHARE = 0.06  # of the reach, since a degree is read differently across the screen
 ASIDE_SD_DEG = 1.1  # of a fixation's distance from the first
 OFF_SCREEN_DEG = 10.0  # beyond a side
 DOWN_DEG, DOWN_SD_DEG = 11.0, 1.5  # below where trials usually start
@@ -105,8 +105,8 @@ def _layouts(trials: Sequence[Evidence], target_degrees: float | None) -> list[L
     posterior = fit_sitting(trials, target_degrees).reshape(len(trials), -1)
     knows_reach = bool(target_degrees) or sum(bool(t.fixations) for t in trials) >= FEWEST_TRIALS
     moments, edges = (posterior @ matrix for matrix in _summaries())
-    places = map(Placed._make, _chances(trials, edges.reshape(len(trials), 4, -1), knows_reach))
-    layouts = []
+    chances = _chances(trials, edges.reshape(len(trials), 4, -1), moments[:, 1], knows_reach)
+    places, layouts = map(Placed._make, chances), []
     means, squares = moments[:, :2], moments[:, 2:]
     sds = np.sqrt(np.maximum(squares - means**2, 0)).tolist()
     for trial, (centre, reach), (centre_sd, reach_sd) in zip(
@@ -117,15 +117,18 @@ def _layouts(trials: Sequence[Evidence], target_degrees: float | None) -> list[L
     return layouts
 
 
-def _chances(trials: Sequence[Evidence], edges: Floats, knows_reach: bool) -> list[list[float]]:
+def _chances(
+    trials: Sequence[Evidence], edges: Floats, reaches_deg: Floats, knows_reach: bool
+) -> list[list[float]]:
     """`edges` holds the chance of each (trial, edge, degree), from the screen's left edge on."""
     rows = [(index, *f[2:]) for index, trial in enumerate(trials) for f in trial.fixations]
     if not rows:
         return []
     owners, gaze, sd, down = np.array(rows, np.float32).T
-    blur = np.hypot(OWN_SD_SHARE * sd, EDGE_SD_DEG)
+    owners = owners.astype(int)
+    blur = np.hypot(OWN_SD_SHARE * sd, EDGE_SD_SHARE * reaches_deg[owners])
     is_beyond = _chance_positive((gaze[:, None] - _LINE_DEG) / blur[:, None])
-    off_left, left, right, off_right = (edges[owners.astype(int)] @ is_beyond[..., None]).T[0]
+    off_left, left, right, off_right = (edges[owners] @ is_beyond[..., None]).T[0]
     usual_down = median(trial.fixations[0].down_deg for trial in trials if trial.fixations)
     on_screen = 1 - SUREST_DOWN * _chance_positive((down - usual_down - DOWN_DEG) / DOWN_SD_DEG)
     if knows_reach:

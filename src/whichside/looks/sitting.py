@@ -35,9 +35,9 @@ GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
 CENTRE_SD_DEG, SIDE_SD_SHARE = 0.6, 0.09
 TRACK_SDS_DEG, TRACK_SD_SHARE = np.array([0.8, 1.2, 1.8, 2.7, 4.0], np.float32), 0.75
 ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of stays on none of the three, and their range
-SAME_STAY_DEG = 3.0  # nearer fixations in a row are one stay
+SAME_STAY_DEG = 2.6  # nearer fixations in a row are one stay
 STAYS = 6  # that a trial may give
-SHORTEST_STAY_MS = 90.0
+SHORTEST_STAY_MS = 120.0
 
 SHIFTED, SHIFT_SD_DEG = 0.02, 7.0  # trials whose centre is nowhere near the others'
 SEAT_SD = 0.28  # in face sizes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from whichside.looks.doubts import TROUBLES, Doubt
 from whichside.looks.first_look import RETURNED, FirstLook, why_no_response
 from whichside.looks.moves import Move
-from whichside.looks.places import Placed, arrival, likeliest_place, on_side
+from whichside.looks.places import Placed, likeliest_place, on_side
 from whichside.looks.track import Fixation, Shift
 from whichside.sides import ImageSide, Look, Place
 
@@ -85,7 +85,7 @@ def _accounts(moves: Iterable[Move], places: Sequence[Placed], scoring: Scoring)
             continue
         start, landing = places[move.shift.start], places[move.shift.landing]
         ways: list[tuple[float, Place | None, Place | None]] = (
-            _ways(start, landing, move.towards)
+            _ways(start, landing, move.towards, move.crossing)
             if scoring.by_landing and not move.has_arrived
             else [(1.0, _sure(start), move.towards if move.has_arrived else _sure(landing))]
         )
@@ -100,17 +100,19 @@ def _accounts(moves: Iterable[Move], places: Sequence[Placed], scoring: Scoring)
 
 
 def _ways(
-    start: Placed, landing: Placed, side: ImageSide
+    start: Placed, landing: Placed, side: ImageSide, crossing: float
 ) -> list[tuple[float, Place | None, Place | None]]:
     """Return the chance of each start and landing of a move towards a side."""
     other, here = _OTHER[side], 1 - landing.away
     within, short = min(on_side(start, side), on_side(landing, side)), on_side(landing, other)
     to_centre = max(1 - landing.left - landing.right, 0.0)
     returned = min(max(on_side(start, other) - short, 0.0), to_centre)
+    arrived = max(on_side(landing, side) - on_side(start, side), 0.0)
+    here /= 1 + (crossing - 1) * (arrived + returned)
     origin = _sure(start)
     return [
-        (arrival(start, landing, side), None if origin == side else origin, side),
-        (here * returned, other, "centre"),
+        (here * crossing * arrived, None if origin == side else origin, side),
+        (here * crossing * returned, other, "centre"),
         (here * (to_centre - returned), "centre", "centre"),
         (here * within, side, side),
         (here * short, other, other),
