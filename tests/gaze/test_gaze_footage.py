@@ -48,10 +48,7 @@ def test_onsets_of_clear_looks(coded):
 
 
 def test_a_look_is_scored_by_where_it_lands(trials):
-    """Five clips start on a side and never cross; two start on the centre.
-
-    c021 is labelled as starting on the centre too, but its frames show a return to the camera.
-    """
+    """Five clips start on a side and never cross; three start on the centre."""
     values = {}
     for person in ("p03", "p05", "p06", "p11"):
         rows, own = zip(*(pair for pair in trials if pair[0]["person"] == person), strict=True)
@@ -61,14 +58,22 @@ def test_a_look_is_scored_by_where_it_lands(trials):
             )
             values[row["clip"][:4]] = is_empty or look.status
     assert "auto" not in [values[clip] for clip in ("c042", "c057", "c069", "c087", "c092")]
-    assert "returned to centre" not in [values[clip] for clip in ("c002", "c070")]
+    assert "returned to centre" not in [values[clip] for clip in ("c002", "c021", "c070")]
 
 
-def test_windows_of_a_long_recording_agree_with_the_clips_cut_from_it(shared, coded):
-    cuts = [(row, code) for row, code in coded if row["source"] == "s02"]
+@pytest.mark.parametrize("name", ["s02.mp4", "s07.webm"])
+def test_windows_of_a_long_recording_agree_with_the_clips_cut_from_it(shared, coded, name):
+    cuts = [(row, code) for row, code in coded if row["source"] == name[:3]]
     windows = [Window(1000 * float(row["source_start_s"])) for row, _ in cuts]
-    codes = code_windows(shared / "gaze" / "long" / "s02.mp4", windows)
+    codes = code_windows(shared / "gaze" / "long" / name, windows)
     assert [code.look for code in codes] == [row["label"] for row, _ in cuts]
+
+
+def test_heavy_compression_invents_no_sure_look(shared, ffmpeg, tmp_path):
+    source, clip = shared / "gaze" / "clips" / "c011.mp4", tmp_path / "blocky.mp4"
+    subprocess.run([ffmpeg, "-v", "error", "-i", source, "-crf", "35", clip], check=True)
+    (code,) = code_windows(clip, [Window()])
+    assert code.look == "none" or code.status == "review"
 
 
 def test_a_houseplant_is_no_second_face(shared, ffmpeg, tmp_path):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from looks.planted_tracks import planted_track
 
-from whichside.looks.first_look import why_no_response
+from whichside.looks.first_look import first_look, why_no_response
 from whichside.looks.judging import Trial, judge, judge_alone
 from whichside.looks.known_sides import check_known_sides
 from whichside.looks.rules import Criteria, Question
@@ -110,12 +110,59 @@ def test_returns_from_one_card_are_never_four_sure_looks(centre):
 
 
 @pytest.mark.parametrize("count", [4, 8, 16])
-@pytest.mark.parametrize("centre", [-4, 0, 4])
+@pytest.mark.parametrize("centre", [-8, -4, 0, 4])
 def test_a_session_of_nothing_but_returns_is_never_scored(centre, count):
     returns = [planted_track([(600, centre)], start_deg=centre + 12)] * count
     assert LEFT not in map(value, judged(returns).looks)
+
+
+@pytest.mark.parametrize("count", [4, 8, 16])
+@pytest.mark.parametrize(("centre", "expected"), [(-4, LEFT), (0, LEFT), (4, "review")])
+def test_looks_that_all_go_one_way_are_scored_if_they_plainly_leave_the_camera(
+    centre, expected, count
+):
+    """From 4 degrees, they are the very tracks of returns to a centre at -8."""
     one_way = [planted_track([(600, centre - 12)], start_deg=centre)] * count
-    assert set(map(value, judged(one_way).looks)) == {LEFT}
+    assert set(map(value, judged(one_way).looks)) == {expected}
+    once_back = planted_track([(600, centre + 12), (1500, centre)], start_deg=centre)
+    assert set(map(value, judged([*one_way, once_back]).looks[:count])) == {LEFT}
+
+
+def test_the_centre_of_someone_who_mostly_looks_one_way_is_not_put_between_two_places():
+    """Their looks could pass for moves between two near sides, with no stay on the centre."""
+    rng = random.Random(3)
+    sides = [-1] * 13 + [1] * 3
+    tracks = [
+        planted_track(
+            [(500, rng.gauss(6 + 9 * side, 1.3)), (1900, rng.gauss(6, 1.3))],
+            start_deg=rng.gauss(6, 1.3),
+            sd_deg=1.3,
+        )
+        for side in sides
+    ]
+    found = judged(tracks)
+    assert list(map(value, found.looks)) == [LEFT] * 13 + [RIGHT] * 3
+    assert not found.clock_may_be_off
+
+
+def test_looking_times_are_doubted_where_a_side_may_pass_for_the_centre():
+    found = judged([planted_track([(600, 0)], start_deg=12)] * 8)
+    assert found.unsure_ms == [3000] * 8
+
+
+def test_a_look_is_dropped_as_a_return_only_if_it_surely_began_on_a_side():
+    looks = judged([planted_track([(500, -1)], start_deg=6.5), *usual(12)], min_degrees=4).looks
+    assert (looks[0].status, looks[0].cause) == ("review", "unclear start")
+
+
+def test_a_shift_of_unclear_size_is_doubted_more_if_it_straddles_an_edge():
+    def small_first(start_deg):
+        moved = [(300, start_deg + 4), (900, -12)]
+        return value(
+            judged([planted_track(moved, start_deg=start_deg, sd_deg=1.6), *usual(12)]).looks[0]
+        )
+
+    assert (small_first(-2), small_first(3.5)) == (LEFT, "review")
 
 
 @pytest.mark.parametrize("centre", [-4, 0, 4])
@@ -166,6 +213,15 @@ def test_eyes_that_slide_to_a_side_are_no_sure_none():
 def test_the_rule_of_held_sides_needs_only_the_tracks(looks, start, look, onset_ms):
     found = judged([planted_track(looks, start_deg=start), *usual()], MB2).looks[0]
     assert (found.look, found.onset_ms, found.status) == (look, onset_ms, "auto")
+
+
+@pytest.mark.parametrize(
+    ("start", "looks", "reason"),
+    [(12, [(400, 0)], "returned to centre"), (0, [(80, 12)], "eyes held on one side")],
+)
+def test_no_held_side_is_explained_by_where_the_eyes_began_and_ended(start, looks, reason):
+    found = judged([planted_track(looks, start_deg=start), *usual()], MB2)
+    assert value(found.looks[0]) == value(first_look(found.timelines[0], MB2)) == reason
 
 
 def test_a_noisy_track_is_less_sure():

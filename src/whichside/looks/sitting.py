@@ -67,24 +67,25 @@ class Habit(NamedTuple):
 
 
 # Someone who always looks left from the centre leaves the same tracks as someone who always returns
-# from the right. So those habits have the same shares, and only the camera's place tells them apart.
+# from the right. So those habits have the same shares, and only the camera tells them apart.
 HABITS = (
-    Habit(0.42, scatter_deg=0.8),
+    Habit(0.40, scatter_deg=0.8),
     Habit(0.25, scatter_deg=1.7),
     Habit(0.05, scatter_deg=3.2),
     Habit(0.02, scatter_deg=1.4, apart_deg=7.0),
     Habit(0.01, scatter_deg=1.7, apart_deg=11.5),
     Habit(0.06, (0.33, 0.34, 0.33)),  # as when windows open late
-    Habit(0.07, leftwards=0.92),
-    Habit(0.07, leftwards=0.08),
-    Habit(0.012, (0.86, 0.12, 0.02), returns=0.92),
-    Habit(0.012, (0.02, 0.12, 0.86), returns=0.92),
+    Habit(0.055, leftwards=0.92),
+    Habit(0.055, leftwards=0.08),
+    Habit(0.04, (0.86, 0.12, 0.02), returns=0.92),
+    Habit(0.04, (0.02, 0.12, 0.86), returns=0.92),
     Habit(0.04, scatter_deg=8.0),  # a gaze that roams; this one must come last
 )
 CUED = Habit(1.0)  # whatever their habit, people wait on the centre to be told where to look
 ROAMING_SD_DEG = 14.0  # of later stays that keep to no places
 
-_GAZE_STEP_DEG, _GAZE_LIMIT_DEG = 0.5, 70
+_GAZE_STEP_DEG = 0.5
+_GAZES_DEG = np.arange(-140, 141, dtype=np.float32) * _GAZE_STEP_DEG
 
 
 class Evidence(NamedTuple):
@@ -101,13 +102,12 @@ def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Flo
     own, cued = _likelihoods(trials)
     is_cued = np.array([trial.is_cued for trial in trials])
     told = np.where(is_cued[:, None, None], cued, own) if is_cued.any() else own
-    scatter = _scatter()
-    messages = np.log(told @ scatter)
+    messages = np.log(_scattered(told))
     # What all the other trials say of the participant's layout, for each trial and habit.
     others = _weighted_sums(messages, [trial.seat for trial in trials]) - messages
     others += _log_prior(target_degrees)
     others -= others.max(axis=(0, 2, 3), keepdims=True)
-    posterior: Floats = ((np.exp(np.maximum(others, -40)) @ scatter) * own).sum(axis=0)
+    posterior: Floats = np.einsum("htrc,htrc->trc", _scattered(np.exp(others.clip(-30))), own)
     return posterior / posterior.sum(axis=(1, 2), keepdims=True)
 
 
@@ -118,25 +118,21 @@ def _likelihoods(trials: Sequence[Evidence]) -> tuple[Floats, Floats]:
     """
     gaze_deg, sd_deg = np.array([_stays(trial.fixations) for trial in trials], np.float32).T
     is_absent = np.isnan(gaze_deg)
-    rows = (
-        np.nan_to_num(gaze_deg).clip(-_GAZE_LIMIT_DEG, _GAZE_LIMIT_DEG) + _GAZE_LIMIT_DEG
-    ) / _GAZE_STEP_DEG
+    rows = np.nan_to_num(gaze_deg - _GAZES_DEG[0]) / _GAZE_STEP_DEG
     noise = np.abs(np.log(sd_deg[..., None] / TRACK_SDS_DEG)).argmin(axis=-1)
-    stays = _densities()[:, noise, rows.round().astype(int)]
+    stays = _densities()[:, noise, rows.round().astype(int).clip(0, len(_GAZES_DEG) - 1)]
     stays[:, is_absent] = 1
     later = stays[:, -1]
     for index in range(STAYS - 2, 0, -1):
         later = stays[:, index] * np.tensordot(_next_place(0.5, 0.5), later, 1)
     both = np.tensordot(_openings(), stays[:, None, 0] * later, 2)
-    roaming = np.where(is_absent, 1, _or_elsewhere(_normal(gaze_deg, ROAMING_SD_DEG)))[1:].prod(
-        axis=0
-    )
-    both[-2] = np.tensordot(np.float32(USUAL_STARTS), stays[:, 0], 1) * roaming[:, None, None]
+    roaming = np.nanprod(_or_elsewhere(_normal(gaze_deg[1:], ROAMING_SD_DEG)), axis=0)
+    both[-2] = np.tensordot(_openings()[-2].sum(axis=1), stays[:, 0], 1) * roaming[:, None, None]
     return both[:-1], both[-1]
 
 
 def _stays(fixations: Sequence[Fixation]) -> list[tuple[float, float]]:
-    """Return the mean gaze and SD of a trial's first few stays, with NaN for gaze after the last."""
+    """Return the mean gaze and SD of a trial's first few stays. Gaze is NaN after the last."""
     stays: list[tuple[float, float]] = []
     held_ms = 0.0
     for start_ms, end_ms, gaze_deg, sd_deg, _ in fixations:
@@ -149,6 +145,11 @@ def _stays(fixations: Sequence[Fixation]) -> list[tuple[float, float]]:
             stays.append((gaze_deg, max(sd_deg, 0.1)))
             held_ms = length_ms
     return (stays + [(math.nan, 1.0)] * STAYS)[:STAYS]
+
+
+def _scattered(values: Floats) -> Floats:
+    """Go between a participant's centre and a trial's, along the last axis, for each habit."""
+    return (values.reshape(len(HABITS), -1, len(CENTRES_DEG)) @ _scatter()).reshape(values.shape)
 
 
 def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
@@ -164,15 +165,17 @@ def _weighted_sums(messages: Floats, seats: Sequence[Seat]) -> Floats:
 @cache
 def _densities() -> Floats:
     """Return the density of a stay, for each (place, track's SD, gaze, reach, centre)."""
-    gaze = np.arange(-_GAZE_LIMIT_DEG, _GAZE_LIMIT_DEG + 1, _GAZE_STEP_DEG, dtype=np.float32)
-    offset, reach = gaze[:, None, None] - CENTRES_DEG, REACHES_DEG[:, None]
-    track_sd = np.hypot(CENTRE_SD_DEG, TRACK_SD_SHARE * TRACK_SDS_DEG)[:, None, None, None]
+    offsets, at = np.unique(_GAZES_DEG[:, None] - CENTRES_DEG, return_inverse=True)
+    reach = REACHES_DEG[:, None]
+    track_sd = np.hypot(CENTRE_SD_DEG, TRACK_SD_SHARE * TRACK_SDS_DEG)[:, None, None]
     side_sd = np.hypot(track_sd, SIDE_SD_SHARE * reach)
     centre_sd = np.hypot(track_sd, SIDE_SD_SHARE * reach / 2)
-    places = [(offset + reach, side_sd), (offset, centre_sd), (offset - reach, side_sd)]
-    return _or_elsewhere(np.array([_normal(*place) for place in places]))
+    places = [(offsets + reach, side_sd), (offsets, centre_sd), (offsets - reach, side_sd)]
+    by_offset = _or_elsewhere(np.array([_normal(*place) for place in places]))
+    return np.ascontiguousarray(by_offset.take(at, axis=-1).swapaxes(2, 3))
 
 
+@cache
 def _next_place(leftwards: float, returns: float) -> Floats:
     """Return the chance of each (place, next place)."""
     moves = [(0, returns, 1 - returns), (leftwards, 0, 1 - leftwards), (1 - returns, returns, 0)]
@@ -182,17 +185,13 @@ def _next_place(leftwards: float, returns: float) -> Floats:
 @cache
 def _openings() -> Floats:
     """Return the chance of each (habit, first place, second place). The last habit is `CUED`."""
-    return np.array(
-        [
-            np.float32(h.starts)[:, None] * _next_place(h.leftwards, h.returns)
-            for h in (*HABITS, CUED)
-        ]
-    )
+    chances = [np.diag(h.starts) @ _next_place(h.leftwards, h.returns) for h in (*HABITS, CUED)]
+    return np.array(chances, np.float32)
 
 
 @cache
 def _scatter() -> Floats:
-    """Return the chance of each (habit, 1, participant's centre, trial's centre)."""
+    """Return the chance of each (habit, participant's centre, trial's centre)."""
     apart = CENTRES_DEG[:, None] - CENTRES_DEG
     near = [
         _normal(apart - h.apart_deg / 2, h.scatter_deg)
@@ -200,7 +199,7 @@ def _scatter() -> Floats:
         for h in HABITS
     ]
     chances = (1 - SHIFTED) * np.array(near) / 2 + SHIFTED * _normal(apart, SHIFT_SD_DEG)
-    return np.array(chances, np.float32)[:, None]
+    return np.array(chances, np.float32)
 
 
 def _or_elsewhere(density: Floats) -> Floats:

@@ -13,6 +13,7 @@ from whichside.sides import ImageSide, Look, Place
 
 SURE = 0.9  # a code below this confidence goes to review
 SURE_PLACE = 0.8
+WORTH_A_GUESS = 0.2  # where the eyes were not seen throughout
 SETTLED = 0.002  # with so little chance that the first look is yet to come, later moves are moot
 NEGLIGIBLE = 0.0002
 UNFORESEEN = 0.005  # the share of errors that no measurement warns of
@@ -46,14 +47,17 @@ def verdict(
     scoring: Scoring,
 ) -> FirstLook:
     """Give the likeliest value, and the likeliest account of it."""
+    accounts = _accounts(moves, places, scoring)
+    if doubts:  # `none` would claim that the eyes were seen throughout, so it is no value
+        accounts.pop()
     by_value: dict[Look, list[_Account]] = defaultdict(list)
-    for account in _accounts(moves, places, scoring):
+    for account in accounts:
         by_value[_value(account, scoring)].append(account)
     chances = {value: sum(a.chance for a in accounts) for value, accounts in by_value.items()}
+    if doubts and max(chances.values(), default=0.0) < WORTH_A_GUESS:
+        return FirstLook(None, None, None, "review", doubts[0].reason, doubts[0].cause)
     value = max(chances, key=chances.__getitem__)
     best = max(by_value.pop(value), key=lambda account: account.chance)
-    if best.move is None and doubts:  # `none` would claim that the eyes were seen throughout
-        return FirstLook(None, None, None, "review", doubts[0].reason, doubts[0].cause)
     confidence = chances[value] * (1 - UNFORESEEN)
     if best.move:  # doubts that arose after the look do not touch it
         landed_ms = fixations[best.move.shift.landing].start_ms
@@ -77,6 +81,7 @@ def verdict(
 
 
 def _accounts(moves: Iterable[Move], places: Sequence[Placed], scoring: Scoring) -> list[_Account]:
+    """The last account is that there was no look."""
     accounts, open_chance = [], 1.0
     for move in moves:
         chance = open_chance * move.chance
@@ -150,7 +155,7 @@ def _explain(best: _Account, rivals: list[_Account]) -> Doubt:
     if not moves:
         return Doubt("unclear eyes", "the eyes could not be measured well")
     shift = min(move.shift for move in moves)
-    trouble = "unclear landing" if best.move is rival.move else shift.trouble
+    trouble = "unclear landing" if rivals and best.move is rival.move else shift.trouble
     return Doubt(trouble or "borderline size", f"{_name(shift)} {TROUBLES[trouble]}")
 
 
