@@ -81,7 +81,7 @@ HABITS = (
     Habit(0.04, (0.02, 0.12, 0.86), returns=0.92),
     Habit(0.04, scatter_deg=8.0),  # a gaze that roams; this one must come last
 )
-CUED = Habit(1.0)  # whatever their habit, people wait on the centre to be told where to look
+CUED = Habit(1.0)  # being told to look at a side overrides a habit half of the time
 ROAMING_SD_DEG = 14.0  # of later stays that keep to no places
 
 _GAZE_STEP_DEG = 0.5
@@ -101,7 +101,7 @@ def fit_sitting(trials: Sequence[Evidence], target_degrees: float | None) -> Flo
     """Return the chance of each (trial, reach, centre). No trial is helped by its own cue."""
     own, cued = _likelihoods(trials)
     is_cued = np.array([trial.is_cued for trial in trials])
-    told = np.where(is_cued[:, None, None], cued, own) if is_cued.any() else own
+    told = np.where(is_cued[:, None, None], (cued + own) / 2, own) if is_cued.any() else own
     messages = np.log(_scattered(told))
     # What all the other trials say of the participant's layout, for each trial and habit.
     others = _weighted_sums(messages, [trial.seat for trial in trials]) - messages
