@@ -149,6 +149,19 @@ def test_one_person_who_stands_out_twice_is_no_correlation():
         assert table["p"].tolist() == pytest.approx([1 / 12] * 2, abs=0.01)
 
 
+def test_a_small_group_at_the_floor_is_not_told_from_a_large_one_or_from_guessing():
+    """If 9 of 40 people win once, none is among a given 10 in one study of 20."""
+    rows = [(who, "few" if who < 10 else "many", "RB", -8.0 + 2 * (who > 30)) for who in range(40)]
+    cells = pd.DataFrame(rows, columns=["participant", "condition", "opponent", "earnings"])
+    paper, default = (
+        associations.differences(cells, "condition", "opponent", each) for each in (True, False)
+    )
+    assert paper["p"][0] < 0.002
+    assert default["p"][0] == pytest.approx(stats.hypergeom(40, 9, 10).pmf(0), abs=0.01)
+    three = cells[:3].assign(beyond_guessing=[6.0, 6.0, 7.0])
+    assert associations.against_guessing(three, 8)["p"][0] == pytest.approx(1 / 4, abs=0.01)
+
+
 def test_kernels_are_the_volterra_models_estimates(analysis, study_games):
     fits = fit_games(study_games, models=["Volterra"], exact=False)
     theirs = fits[[f"{name}_laplace" for name in WEIGHTS]].to_numpy()

@@ -6,10 +6,11 @@ import pandas as pd
 
 from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.modelling.tom.behaviour.anova import opponent_levels
-from whichside.modelling.tom.behaviour.shuffling import MOST_PEOPLE, SHUFFLES
+from whichside.modelling.tom.behaviour.shuffling import SHUFFLES
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
 from whichside.report.document import Block, Caution, Folded, Section, Table
+from whichside.report.evidence import FEWEST_TO_FLIP
 from whichside.report.tom import figures
 from whichside.report.tom.findings import earnings_findings
 from whichside.report.tom.glossary import key
@@ -105,7 +106,12 @@ def _earnings_table(analysis: Analysis) -> Table:
         "Final earnings, and how far they lie above those of guessing with the same misses, with "
         f"95% intervals over participants. {key(analysis.cells['opponent'].cat.categories)}"
     )
-    return Table(header, rows, caption.strip(), 2)
+    return Table(header, rows, caption.strip() + _too_few(analysis.chance_tests["n"]), 2)
+
+
+def _too_few(people: pd.Series) -> str:
+    words = f" A test of fewer than {FEWEST_TO_FLIP} people could not have reached significance."
+    return words if (people < FEWEST_TO_FLIP).any() else ""
 
 
 def _band_table(analysis: Analysis) -> Table:
@@ -128,16 +134,17 @@ def _earnings(analysis: Analysis) -> Section:
         figures.cumulative_earnings(analysis),
         *anova_blocks(analysis, "earnings", "earnings"),
     ]
-    if not analysis.framing_tests.empty:
-        blocks.append(_differences(analysis.framing_tests, "opponent", "Framing, by opponent"))
-    if not analysis.group_tests.empty:
-        blocks.append(_differences(analysis.group_tests, "condition", "Groups, by condition"))
+    compared = [
+        (analysis.framing_tests, "opponent", "Framing, by opponent"),
+        (analysis.group_tests, "condition", "Groups, by condition"),
+    ]
+    blocks += [_differences(*each, analysis.as_published) for each in compared if len(each[0])]
     if "group" in analysis.cells:
         blocks.append("All other results pool the groups.")
     return Section("Earnings", blocks)
 
 
-def _differences(tests: pd.DataFrame, within: str, caption: str) -> Table:
+def _differences(tests: pd.DataFrame, within: str, caption: str, paper: bool) -> Table:
     rows = [
         [
             test[within],
@@ -153,7 +160,7 @@ def _differences(tests: pd.DataFrame, within: str, caption: str) -> Table:
     ]
     header = [within.capitalize(), "Contrast", "Difference", "95% CI", "t", "df", "p", "Holm p"]
     kinds = listed(list(tests["test"].unique()))
-    caption = f"{caption} ({kinds} t-tests)."
+    caption = f"{caption} ({kinds} t-tests).{'' if paper else _too_few(tests['n'])}"
     if tests["p"].isna().any():
         caption += " A dash marks a test that needs more people who finished those games."
     return Table(header, rows, caption, 2)
@@ -255,6 +262,11 @@ def _methods(analysis: Analysis, full: bool) -> str:
     paper = analysis.as_published
     chance = "with a binomial chance band" if paper else "with those of guessing by t-tests"
     sentences = [f"Earnings (wins less losses) in finished games were compared {chance}."]
+    if not paper:
+        sentences.append(
+            "Except in large samples, the p of a t-test, correlation or regression was the larger "
+            f"of the usual one and that from {SHUFFLES:,} permutations."
+        )
     if not analysis.anovas.empty:
         ladder = paper and opponent_levels(analysis.cells["opponent"]) is not None
         coding = "a linear trend in its level" if ladder else "a category"
@@ -266,12 +278,6 @@ def _methods(analysis: Analysis, full: bool) -> str:
         sentences.append(
             f"ANOVAs {unit}, with the opponent as {coding}. Where p-values are adjusted, it is by "
             "Holm's (1979) method, over the rows of a table."
-        )
-    regressed = not analysis.correlations.empty or analysis.covariate_tests is not None
-    if full and regressed and not paper:
-        sentences.append(
-            f"With up to {MOST_PEOPLE} people, the p of a correlation or regression was the larger "
-            f"of the usual one and that from {SHUFFLES:,} permutations."
         )
     if full and analysis.coin_accuracy:
         sentences.append(

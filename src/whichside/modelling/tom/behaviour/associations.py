@@ -1,4 +1,7 @@
-"""Differences, correlations, covariates and mediation, on one row per participant and cell."""
+"""Differences, correlations, covariates and mediation, on one row per participant and cell.
+
+Except for the ``paper``, the p of a t or an F is never below that of its permutation test.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,8 +15,8 @@ from whichside.errors import InputError
 from whichside.modelling import multiplicity
 from whichside.modelling.intervals import TAIL
 from whichside.modelling.tom.arrays import Floats, Integers
+from whichside.modelling.tom.behaviour import shuffling
 from whichside.modelling.tom.behaviour.jackknife import jackknife
-from whichside.modelling.tom.behaviour.shuffling import shuffled_p
 from whichside.modelling.tom.labels import MAX_PAIRED_LEVELS, as_text, refuse, with_columns
 from whichside.tables.values import to_numbers
 
@@ -58,7 +61,7 @@ def _pairs(
             yield (str(label), first, second), one, other
 
 
-def differences(cells: pd.DataFrame, factor: str, within: str) -> pd.DataFrame:
+def differences(cells: pd.DataFrame, factor: str, within: str, paper: bool = False) -> pd.DataFrame:
     """t-tests on earnings: paired if most people are at both levels, and otherwise Welch's.
 
     Either leaves out the others. A test that cannot be made has a row with no ``p``.
@@ -68,9 +71,9 @@ def differences(cells: pd.DataFrame, factor: str, within: str) -> pd.DataFrame:
         change = (one - other).dropna()
         one, other = one.drop(change.index), other.drop(change.index)
         if len(change) >= min(len(one), len(other)) and len(change):
-            row = ("paired", len(change), *_against_zero(change))
+            row = ("paired", len(change), *_against_zero(change, paper))
         else:
-            row = ("Welch", len(one) + len(other), *_welch(one, other))
+            row = ("Welch", len(one) + len(other), *_welch(one, other, paper))
         rows.append((*labels, *row))
     table = pd.DataFrame(rows, columns=[within, "first", "second", "test", "n", *_T_TEST])
     return table.assign(p_holm=holm(table["p"]))
@@ -93,20 +96,21 @@ def against_guessing(cells: pd.DataFrame, trials: int) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"]))
 
 
-def _against_zero(values: "pd.Series[float]") -> tuple[float, ...]:
-    return _t_test(
-        float(values.mean()),
-        float(stats.sem(values)) if len(values) > 1 else np.nan,
-        len(values) - 1,
-    )
+def _against_zero(values: "pd.Series[float]", paper: bool = False) -> tuple[float, ...]:
+    error = float(stats.sem(values)) if len(values) > 1 else np.nan
+    *figures, p = _t_test(float(values.mean()), error, len(values) - 1)
+    least = 0.0 if paper or np.isnan(p) else shuffling.of_mean(np.asarray(values, float))
+    return *figures, max(p, least)
 
 
-def _welch(one: "pd.Series[float]", other: "pd.Series[float]") -> tuple[float, ...]:
+def _welch(one: "pd.Series[float]", other: "pd.Series[float]", paper: bool) -> tuple[float, ...]:
     variances, sizes = np.array([one.sem(), other.sem()]) ** 2, np.array([len(one), len(other)])
     total = variances.sum()
     df = total**2 / (variances**2 / (sizes - 1)).sum() if total > 0 else np.nan
     df = sizes.min() - 1 if sizes.min() < FEWEST_FOR_WELCH else df
-    return _t_test(one.mean() - other.mean(), np.sqrt(total), df)
+    *figures, p = _t_test(one.mean() - other.mean(), np.sqrt(total), df)
+    groups = np.asarray(one, float), np.asarray(other, float)
+    return *figures, max(p, 0.0 if paper or np.isnan(p) else shuffling.of_groups(*groups))
 
 
 def _t_test(difference: float, error: float, df: float) -> tuple[float, ...]:
@@ -117,10 +121,7 @@ def _t_test(difference: float, error: float, df: float) -> tuple[float, ...]:
 
 
 def correlations(cells: pd.DataFrame, paper: bool = False) -> pd.DataFrame:
-    """Pearson's r between people's earnings in two conditions, by opponent and over all.
-
-    Except for the ``paper``, p is never below that of a permutation test.
-    """
+    """Pearson's r between people's earnings in two conditions, by opponent and over all."""
     if cells["opponent"].nunique() > 1:
         overall = cells.assign(opponent=ALL_OPPONENTS, earnings=evened_earnings(cells))
         pairs = [*_pairs(cells, "condition", "opponent"), *_pairs(overall, "condition", "opponent")]
@@ -131,7 +132,7 @@ def correlations(cells: pd.DataFrame, paper: bool = False) -> pd.DataFrame:
         one, other = one.align(other, join="inner")
         if len(one) > 3 and one.std() > 0 and other.std() > 0:
             test, pair = stats.pearsonr(one, other), np.column_stack([one, other])
-            least = 0.0 if paper else shuffled_p(pair[:, 0], pair[:, 1:])[0]
+            least = 0.0 if paper else shuffling.of_regression(pair[:, 0], pair[:, 1:])[0]
             limits, p = test.confidence_interval(), max(test.pvalue, least)
             rows.append((*labels, len(one), test.statistic, *limits, p))
     columns = ["opponent", "first", "second", "n", "r", "low", "high", "p"]
@@ -210,8 +211,7 @@ def covariate_models(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Earnings on all scores at once, in each cell: the omnibus tests, and the slopes.
 
-    A slope is in earnings for one standard deviation of the score. P-values are as for
-    ``correlations``.
+    A slope is in earnings for one standard deviation of the score.
     """
     scores = scores[scores.index.isin(cells["participant"])]
     if scores.empty:
@@ -225,7 +225,7 @@ def covariate_models(
             continue
         df1 = len(scores.columns)
         f = fit.r_squared / df1 / ((1 - fit.r_squared) / fit.df)
-        least, least_each = (0.0, 0.0) if paper else shuffled_p(earnings, predictors)
+        least, least_each = (0.0, 0.0) if paper else shuffling.of_regression(earnings, predictors)
         p, se = max(stats.f.sf(f, df1, fit.df), least), np.sqrt(fit.variances)
         omnibus.append((*labels, len(part), fit.r_squared, f, df1, fit.df, p))
         p_each = np.maximum(2 * stats.t.sf(np.abs(fit.slopes / se), fit.df), least_each)
