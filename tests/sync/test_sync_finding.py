@@ -1,5 +1,7 @@
 """Markers are found to the frame among speech and noise, and nothing else passes for one."""
 
+import subprocess
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -54,6 +56,16 @@ def test_a_beep_is_on_the_players_clock_where_the_picture_starts_late(tmp_path):
         picture_ms = video.next_frame().time_ms
     assert picture_ms > 480
     assert found == pytest.approx([picture_ms + 2500], abs=10)
+
+
+def test_a_recording_may_change_its_sound_format_midway(tmp_path, ffmpeg):
+    sound = write_recording(tmp_path / "a.wav", np.pad(beep() / 4, (16_000, 16_000)))
+    for name, options in {"a.aac": "-ar 16000 -ac 1", "b.aac": "-ar 44100 -ac 2"}.items():
+        subprocess.run([ffmpeg, "-v", "error", "-i", sound, *options.split(), tmp_path / name])
+    joined = tmp_path / "joined.aac"
+    joined.write_bytes(b"".join((tmp_path / name).read_bytes() for name in ("a.aac", "b.aac")))
+    loud = abs(read_sound(joined)) > 0.1
+    assert np.ptp(np.flatnonzero(loud)) / 16 == pytest.approx(2400, abs=120)
 
 
 def test_a_beep_is_found_far_from_its_logged_time(tmp_path):

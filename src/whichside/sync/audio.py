@@ -4,12 +4,11 @@ import math
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import batched, chain
+from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
-import av.filter
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -51,8 +50,8 @@ class Audio:
     def blocks(self, length: int, before: int, after: int) -> Iterator[Block]:
         """Yield `length` samples at a time with their surroundings, which silence fills out."""
         held, first, size = np.zeros(before, np.float32), -before, before + length + after
-        for piece in self.pieces():
-            held = np.concatenate([held, piece])
+        for pieces in batched(self.pieces(), length // RATE_HZ + 1):
+            held = np.concatenate([held, *pieces])
             while len(held) >= size:
                 yield Block(first, held[:size], range(before, before + length))
                 held, first = held[length:], first + length
@@ -62,27 +61,19 @@ class Audio:
             held, first = held[length:], first + length
 
     def pieces(self) -> Iterator[Samples]:
-        frames = self._frames()
-        if (first := next(frames, None)) is None:
-            return
-        graph = av.filter.Graph()
-        graph.link_nodes(
-            graph.add_abuffer(
-                sample_rate=first.sample_rate,
-                format=first.format.name,
-                layout=first.layout.name,
-                time_base=first.time_base,
-            ),
-            graph.add("asetnsamples", f"n={first.sample_rate}:p=0"),  # few calls are quicker
-            graph.add("aformat", f"sample_fmts=flt:sample_rates={RATE_HZ}:channel_layouts=mono"),
-            graph.add("abuffersink"),
-        ).configure()
-        for batch in batched(chain([first], frames, [None]), 200):
-            for frame in batch:
-                graph.push(frame)
-            with suppress(av.BlockingIOError, av.EOFError):
-                while isinstance(pulled := graph.pull(), av.AudioFrame):
-                    yield np.nan_to_num(pulled.to_ndarray()[0].astype(np.float32))
+        """Yield about a second at a time, as few calls to the resampler are quicker."""
+        queue, resampler = av.AudioFifo(), _resampler()
+        for frame in self._frames():
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError:  # its rate or its channels have changed
+                yield from _resampled(queue, resampler, is_last=True)
+                queue, resampler = av.AudioFifo(), _resampler()
+                queue.write(frame)
+            if queue.samples >= frame.sample_rate:
+                yield from _resampled(queue, resampler)
+        yield from _resampled(queue, resampler, is_last=True)
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         """Yield what can be decoded: a damaged packet is a gap, and a cut-off file just ends."""
@@ -125,3 +116,15 @@ class Audio:
         if not self._stamps_ms or abs(stamp_ms - heard_ms - lead_ms) > 1:
             self._heard_ms.append(heard_ms)
             self._stamps_ms.append(stamp_ms)
+
+
+def _resampler() -> av.AudioResampler:
+    return av.AudioResampler("flt", "mono", RATE_HZ)
+
+
+def _resampled(
+    queue: av.AudioFifo, resampler: av.AudioResampler, *, is_last: bool = False
+) -> Iterator[Samples]:
+    frames = resampler.resample(queue.read()) if queue.samples else []
+    for frame in frames + (resampler.resample(None) if is_last else []):
+        yield np.nan_to_num(np.asarray(frame.to_ndarray()[0], np.float32))

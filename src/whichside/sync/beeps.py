@@ -8,10 +8,10 @@ regression's, fitted to simulated rooms with real and synthetic speech, music, w
 import math
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from whichside.sync.audio import RATE_HZ, SAMPLES_PER_MS, Block
 from whichside.sync.company import Company, company_of
@@ -163,22 +163,20 @@ def _shape(tone: Tone) -> Shape:
     start = smooth[on - EDGE : on + min(off - on - 4, 28)]
     slack = min(EDGE, (off - on) // 4)
     earliest = off - slack - 16  # an echo draws the end out
-    ends = sliding_window_view(
-        smooth[earliest - EDGE : off + slack - EDGE + len(start)], len(start)
-    )
-    left = (start + ends).var(axis=1)
+    ends = np.arange(earliest, off + slack + 1)[:, None] + np.arange(-EDGE, len(start) - EDGE)
+    left = _variance(start + smooth[ends])
     end = earliest + int(left.argmin())
     edges = smooth[on - 14 : on + 14] - smooth[end - 14 : end + 14]
     height = (edges[-6:].sum() - edges[:6].sum()) / 6
     inner = smooth[on + 4 : off - 4]
-    wavering = max(math.log((inner.imag.var() + 1e-3) / (inner.real.var() + 1e-3)), 0)
+    wavering = max(math.log((_variance(inner.imag) + 1e-3) / (_variance(inner.real) + 1e-3)), 0)
     return Shape(
         misfit=_log_power(smooth[on - EDGE : on + EDGE] - SWITCH),
         rise=min(abs(band[on : on + 3].sum() - band[on - 3 : on].sum()) / 3, 1),
         fall=min(abs(band[off - 5 : off - 1].sum() - band[off + 1 : off + 5].sum()) / 4, 1),
         sharpness=min(((edges[14:19] - edges[10:15]) / height).real.max(), 0.65),
         asymmetry=math.log(left.min() / abs(height / 2) ** 2 + 1e-3),
-        before=math.log(abs(band[on - 30 : on - 5].mean()) + 0.03),
+        before=math.log(abs(band[on - 30 : on - 5].sum()) / 25 + 0.03),
         after=_log_power(smooth[off + 6 : off + 35]),
         wavering=wavering,
         singing=wavering * float(np.interp(tone.pitch_hz, SUNG_HZ, (1, 0))),
@@ -186,6 +184,12 @@ def _shape(tone: Tone) -> Shape:
         brevity=max(math.log(SYLLABLE_MS / tone.length_ms), 0),
         lowness=min(max(math.log(LOW_HZ / tone.pitch_hz), 0), 0.3),
     )
+
+
+def _variance(rows: NDArray[Any]) -> Any:
+    """On so few values, NumPy's own takes three times as long."""
+    count = rows.shape[-1]
+    return np.vecdot(rows, rows).real / count - abs(rows.sum(axis=-1) / count) ** 2
 
 
 def _log_power(band: Band) -> float:

@@ -32,11 +32,12 @@ class Company(NamedTuple):
 
 def company_of(samples: Samples, start: int, stop: int, pitch_hz: float) -> Company:
     during = samples[start : min(stop, start + LONGEST)]
-    size, moment = 4 << len(during).bit_length(), min(len(during), MOMENT)
-    now, before, after = (
-        _spectrum(each, size)
-        for each in (during, samples[: start - GAP][-moment:], samples[stop + GAP :][:moment])
-    )
+    size, moment = 2 << len(during).bit_length(), min(len(during), MOMENT)
+    moments = during, samples[: start - GAP][-moment:], samples[stop + GAP :][:moment]
+    windowed = np.zeros((3, size), np.float32)
+    for row, each in zip(windowed, moments, strict=True):
+        row[: len(each)] = each * _window(len(each))
+    now, before, after = abs(fft.rfft(windowed)) ** 2 + 1e-15
     pitch, width = pitch_hz * size / RATE_HZ, round(2.5 * size / len(during))
     numbers = np.arange(math.ceil(pitch_hz / VOICE_HZ[1]), pitch_hz // VOICE_HZ[0] + 1)
     numbers = np.append(1, numbers)  # which harmonic the tone might be
@@ -60,10 +61,6 @@ def company_of(samples: Samples, start: int, stop: int, pitch_hz: float) -> Comp
         octave=math.log1p(max(octave, 0) / own / FAINT),
         masking=math.log(max(float(now.sum()) / power / 2, 1)),
     )
-
-
-def _spectrum(samples: Samples, size: int) -> Samples:
-    return np.asarray(abs(fft.rfft(samples * _window(len(samples)), size)) ** 2 + 1e-15)
 
 
 @cache

@@ -19,7 +19,7 @@ SOUND_REACH_MS = 300_000.0  # from the logged times; further only if that finds 
 FLASH_REACH_MS = 90_000.0  # and never further, as pictures take far longer to decode
 MAX_SOUND_S = 600  # of a longer sound, the rest is not used
 LOUDNESS_STEP = RATE_HZ // 10
-BEEP_BLOCK = 2000 * tones.HOP
+BEEP_BLOCK = 500 * tones.HOP
 
 
 def find_marks(path: Path, search: Search) -> Evidence:

@@ -63,12 +63,13 @@ def band_of(samples: Samples, pitch_hz: float) -> Band:
     """Return the amplitude and phase at one pitch, for every `STEP` samples."""
     steps = samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
     turn = -2j * np.pi * pitch_hz / RATE_HZ
-    within, between = np.exp(turn * np.arange(STEP)), np.exp(turn * STEP * np.arange(len(steps)))
-    return np.asarray(steps @ within * between * 2 / STEP)
+    within = (np.exp(turn * np.arange(STEP)) * (2 / STEP)).astype(np.complex64)
+    sums = (steps @ within.view(np.float32).reshape(STEP, 2)).view(np.complex64)[:, 0]
+    return np.asarray(sums * np.exp(turn * STEP * np.arange(len(steps))))
 
 
 def _steady_peaks(block: Block) -> Iterator[tuple[int, float]]:
-    """Yield the first frame and the pitch of each run that is steadier than those beside it.
+    """Give the first frame and the pitch of each run that is steadier than those beside it.
 
     It must start or end suddenly or, as talk can hide both, keep its phase for long.
     """
@@ -91,11 +92,10 @@ def _steady_peaks(block: Block) -> Iterator[tuple[int, float]]:
     fits &= unrest < MAX_UNREST * share
     fits &= (bins > LOW_HZ * FRAME / RATE_HZ) | ((unrest < 0.02) & (share > 0.4))
     pitches_hz = (bins + (turn / np.pi - bins + 1) % 2 - 1) * RATE_HZ / FRAME
-    places = list(zip(rows[fits].tolist(), bins[fits].tolist(), strict=True))
-    unrests = dict(zip(places, unrest[fits].tolist(), strict=True))
-    for (row, at), pitch_hz in zip(places, pitches_hz[fits].tolist(), strict=True):
-        if all(unrests[row, at] <= unrests.get((row + by, at), 1) for by in (-2, -1, 1, 2)):
-            yield first + row, pitch_hz
+    rows, bins, unrest = rows[fits], bins[fits], unrest[fits]
+    is_beside = (abs(rows - rows[:, None]) <= 2) & (bins == bins[:, None])
+    is_best = ~(is_beside & (unrest < unrest[:, None])).any(axis=1)
+    return zip((first + rows[is_best]).tolist(), pitches_hz[fits][is_best].tolist(), strict=True)
 
 
 def _peaks(spectrum: NDArray[np.complex64]) -> tuple[Indices, Indices, Samples, Samples]:
@@ -119,24 +119,23 @@ def _grown(samples: Samples, on: int, off: int, pitch_hz: float) -> Tone | None:
         reach = MARGIN + 2 * (off - on)
         first, stop = max(on - reach, middle - MAX_STEPS), min(off + reach, middle + MAX_STEPS)
         first, stop = first - MARGIN, stop + MARGIN
-        if turn:
-            pitch_hz += _detuning_hz(band_of(samples[on * STEP : off * STEP], pitch_hz))
         band = band_of(samples[first * STEP : stop * STEP], pitch_hz)
-        tone = band[on - first : off - first].mean()
-        band /= tone or 1
-        gain = np.cumsum(band.real[MARGIN:-MARGIN] - 0.5)
+        tone = band[on - first : off - first].sum() / (off - on)
+        band *= 1 / (tone or 1)
+        gain = (band.real[MARGIN:-MARGIN] - 0.5).cumsum()
         at, former = middle - first - MARGIN, (on, off)
         on, off = middle - at + 1 + int(gain[:at].argmin()), middle + 1 + int(gain[at:].argmax())
         if off - on < MIN_STEPS:
             return None
-        if abs(on - former[0]) + abs(off - former[1]) <= (off - on) / 8 * bool(turn):
+        if turn and abs(on - former[0]) + abs(off - former[1]) <= (off - on) / 8:
             break
+        pitch_hz += _detuning_hz(band[on - first : off - first])
     return Tone(on, off, pitch_hz, abs(tone), band[on - first - MARGIN : off - first + MARGIN])
 
 
 def _detuning_hz(band: Band) -> float:
     """Return the strongest pitch within 15 Hz of a band's own."""
-    size = 32 << len(band).bit_length() - 1
-    reach = round(15 * size * STEP / RATE_HZ)
-    nearby = np.arange(-reach, reach + 1)
-    return float(nearby[abs(np.fft.fft(band, size)[nearby]).argmax()] * RATE_HZ / STEP / size)
+    coarse = np.add.reduceat(band, np.arange(0, len(band), 8))
+    size, rate_hz = 16 << len(coarse).bit_length(), RATE_HZ / STEP / 8
+    nearby = np.arange(-(size // 4), size // 4 + 1)
+    return float(nearby[abs(np.fft.fft(coarse, size)[nearby]).argmax()] * rate_hz / size)
