@@ -99,7 +99,8 @@ def hour(folder):
     sought = {
         "beep": ("30000",),
         "beep, logged hours off": ("1e8",),
-        "given sound": ("30000", given(chime(), folder).sound),
+        "given sound": ("30000", sound := given(chime(), folder).sound),
+        "given sound, logged hours off": ("1e8", sound),
     }
     for name, codec in (
         ("aac.mp4", ("aac", "-aac_coder", "fast")),
