@@ -226,7 +226,7 @@ class _Joiner:
             pair.trial = pair.trial or (pair.choice.trial if pair.choice else "")
             if self.why_excluded(pair.participant, pair.task, pair.trial):
                 pair.void = EXCLUDED
-        names = {name for pair in pairs for name in (pair.participant, pair.task, pair.trial)}
+        names = {*tasks, *(pair.participant for pair in pairs), *(pair.trial for pair in pairs)}
         rank = {name: at for at, name in enumerate(natural_order(names))}
         pairs.sort(key=lambda pair: (rank[pair.participant], rank[pair.task], rank[pair.trial]))
         self.result.pairs = pairs

@@ -1,6 +1,7 @@
 """A trial together with its current code: one row of gaze.csv."""
 
 from dataclasses import dataclass
+from sys import intern
 from typing import NamedTuple
 
 from whichside.gaze.codes import Window
@@ -74,6 +75,12 @@ class TrialLook:
     is_vouched_for: bool = False  # the lab declared this participant's mirroring
     mirrored: bool | None = None  # declared or settled
     screen_side: str | None = None
+
+    def __post_init__(self) -> None:
+        """One copy of each common word makes a large study smaller, and every pass quicker."""
+        self.participant, self.task = intern(self.participant), intern(self.task)
+        self.trial, self.origin = intern(self.trial), intern(self.origin)
+        self.target_side = self.target_side and intern(self.target_side)
 
     @property
     def window(self) -> Window:

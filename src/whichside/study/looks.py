@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import starmap
 
+from pydantic_core import from_json  # twice as quick as `json`, and shares repeated words
+
 from whichside import __version__
 from whichside.looks import LOOKS_VERSION
 from whichside.scoring.standing import decide
@@ -55,7 +57,7 @@ def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
         made_of = f"{method} {bool(sitting[0].participant)} {inputs}"
         digest = hashlib.sha256(made_of.encode()).hexdigest()
         judgement = cached.get(digest) or _judge(study, sitting, digest)
-        for row, code in zip(sitting, json.loads(judgement), strict=True):
+        for row, code in zip(sitting, from_json(judgement), strict=True):
             row.machine = MachineCode._make(code)
     for row in rows if former else ():
         if row.segment in former and (not row.track or row.machine.cause == FAILED):

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 type Columns = "pd.DataFrame | Mapping[str, Sequence[object]]"
 
+_SIGNS = "-=+@"
 # Text that already opens with apostrophes gets one more, so that reading undoes exactly one.
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_FORMULA = re.compile(rf"'*\s*[{_SIGNS}]")
 _ANY_FORMULA = re.compile(f"\0{_FORMULA.pattern}")
 _QUOTED = frozenset(',;\t"\r\n')
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
@@ -65,7 +66,8 @@ def _is_plain_text(column: Any) -> bool:
         text = "\0" + "\0".join(column)
     except TypeError:
         return False
-    return not any(map(text.__contains__, _QUOTED)) and not _ANY_FORMULA.search(text)
+    may_be_formula = any(sign in text for sign in _SIGNS) and _ANY_FORMULA.search(text)
+    return not (may_be_formula or any(mark in text for mark in _QUOTED))
 
 
 class _Spellings(dict[object, str]):
