@@ -1,6 +1,6 @@
 """Whole simulated experiments, with exact truth, on the people who were set aside.
 
-    python benchmarks/gaze_sessions.py [--seed N] [--others]
+    python benchmarks/gaze_sessions.py [--seed N] [--repeats N] [--others]
 
 The footage's own simulator animates one frame of each person. A trial's right value is the side of
 its first move onto a side. It is empty if there is none, or if a return to the centre came first.
@@ -70,6 +70,10 @@ def count(trials, frames):
             opposite = {frame["place"], place} == set(IMAGE_SIDES)
             counts.update(frames=1, placed=frame["place"] == place, opposite=opposite)
             counts.update(unseen=place == "unseen")
+    return counts
+
+
+def figures(counts):
     return (
         counts["trials"],
         counts["wrong"],
@@ -82,14 +86,15 @@ def count(trials, frames):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=5100)
+    parser.add_argument("--seed", type=int, default=7100)
+    parser.add_argument("--repeats", type=int, default=2, help="of each session, on new seeds")
     parser.add_argument("--others", action="store_true", help="the people who were not set aside")
     arguments = parser.parse_args()
     aside = set_aside()
     clips = [clip for clip in real_clips() if (clip.person in aside) != arguments.others]
     sources = list({clip.person: clip.path for clip in reversed(clips)}.values())
-    table = []
-    for seed, (name, (degrees, motion)) in enumerate(SESSIONS.items(), arguments.seed):
+    totals, sessions = defaultdict(Counter), [*SESSIONS.items()] * arguments.repeats
+    for seed, (name, (degrees, motion)) in enumerate(sessions, arguments.seed):
         folder = simulate(degrees, motion, seed, sources)
         truth, frames = read(folder / "truth.csv"), defaultdict(list)
         for frame in read(folder / "frames.csv"):
@@ -101,7 +106,8 @@ def main():
             "4 trials and 4 known sides": (Settings(), True),
         }
         for design, (settings, known) in designs.items():
-            table.append((name, design, *count(judged(truth, tracks, settings, known), frames)))
+            totals[name, design].update(count(judged(truth, tracks, settings, known), frames))
+    table = [(*key, *figures(counts)) for key, counts in totals.items()]
     header = ["Session", "Design", "Trials", "Sure and wrong", "Review", "Frames right"]
     print_table([*header, "Opposite", "Unseen", "Onset within a frame", "Mean lag, ms"], table)
 

@@ -27,6 +27,7 @@ HALF_READ_SHARE = 0.5  # of that, in a frame whose irises have been read anyway
 RETRY_VARIANCE = 0.1  # after the networks saw no face
 CHECKED_DEG = 3.0  # a larger step always gets an anchor
 
+QUICK_SHARE = 0.15  # of the quick travel between saccades, that is a true move of gaze
 SETTLE_MS = 60.0
 RECOVERY_MS = 200.0  # after a blink, the eyes take this long to turn back into line
 ONSET_SHARE = 0.25  # of the quickest frame's travel: the eyes have moved once a frame has as much
@@ -83,7 +84,7 @@ def read_samples(samples: Sequence[Sample]) -> list[Reading]:
 
 
 def _at_rest(samples: Sequence[Sample], lids: Lids, travel: Travel) -> list[Reading]:
-    """Read every frame as if no saccade were in it. Its quick travel is then half noise."""
+    """Read every frame as if no saccade were in it. Its quick travel is then mostly noise."""
     times_ms = np.array([sample.time_ms for sample in samples])
     variances = (
         REST_VARIANCE_PER_S * np.diff(times_ms, prepend=times_ms[0]) / 1000
@@ -91,7 +92,7 @@ def _at_rest(samples: Sequence[Sample], lids: Lids, travel: Travel) -> list[Read
         + DRIFT_VARIANCE_PER_DEG * np.abs(travel.drift)
         + ANCHOR_VARIANCE * lids.unsteady
     )
-    columns = times_ms, ~lids.shut, travel.drift + travel.quick / 2, variances
+    columns = times_ms, ~lids.shut, travel.drift + QUICK_SHARE * travel.quick, variances
     return [Reading(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 

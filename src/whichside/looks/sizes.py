@@ -9,20 +9,20 @@ from whichside.looks.sitting import USUAL_REACH_DEG
 from whichside.looks.track import Fixation, Shift
 
 # Before it is measured, a change at the eyes is probably a blink, a correction or noise.
-SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.55, 1.2, 12.0
-ABOUT_HALF = 0.58  # of the sides' distance as learnt
+SLIGHT, SLIGHT_SD_DEG, SACCADE_SD_DEG = 0.45, 1.2, 12.0
+MISREAD, MISREAD_SDS = 0.1, 2.0  # a few changes are measured much worse than they seem
+ABOUT_HALF = 0.6  # of the sides' distance as learnt
 HINT_HOLDS = 0.6  # so a small shift before a large look is never surely the one or the other
 NEAREST_SIDE_DEG = 6.0
 UNKNOWN_ASIDE_DEG = 5.0  # gaze that ends this far off may be on a side whose distance is unknown
 
 # The rest apply where that distance is known, and their sizes are shares of it.
-USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.38, 0.9, 0.11  # changes from one place to the next
-MISREAD, MISREAD_SDS = 0.1, 2.0  # a few of those are measured much worse than they seem
+USUAL, UNDERSHOOT, USUAL_SD_SHARE = 0.48, 0.9, 0.11  # changes from one place to the next
 REFIXATION, REFIXATION_SD_SHARE = 0.08, 0.3  # larger changes within one place
 SLIGHT_SHARE = 0.13  # between near sides, slight changes are smaller too
-OFF_PLACE = 0.15  # changes that keep to no place
-MIDPOINT_SD_DEG, MIDPOINT_SD_SHARE = 0.8, 0.5  # the second is of the track's own SD
-PULL = 0.15
+OFF_PLACE = 0.08  # changes that keep to no place
+MIDPOINT_SD_DEG, MIDPOINT_SD_SHARE = 0.8, 0.35  # the second is of the track's own SD
+PULL = 0.15  # damps what a usual size says of the landing, since places rest on sizes too
 
 
 class Weighed(NamedTuple):
@@ -70,7 +70,7 @@ class Sizes(NamedTuple):
         is_large += HINT_HOLDS * (self.exceeds(size_deg, sd_deg, self.hinted_deg) - is_large)
         other = (1 - SLIGHT) * 2 * _density(size_deg, math.hypot(SACCADE_SD_DEG, sd_deg))
         if not self.layout:
-            slight = SLIGHT * 2 * _density(size_deg, math.hypot(SLIGHT_SD_DEG, sd_deg))
+            slight = SLIGHT * 2 * _measured(size_deg, SLIGHT_SD_DEG, sd_deg)
             return Weighed(other * is_large / (slight + other))
         other *= 1 - USUAL / (1 - SLIGHT)
         slight, usual = self._by_size(size_deg, sd_deg, self.layout.reach_deg)
