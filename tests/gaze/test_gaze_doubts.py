@@ -74,6 +74,18 @@ def test_a_look_behind_glass_is_not_none(film, code, edit, guess, cause):
     assert (found.look, found.status, found.cause) == (guess, "review", cause)
 
 
+def test_coarse_eyes_show_a_large_look_but_rule_out_no_small_one(film, code):
+    def shrink(_, rgb):
+        return cv2.resize(
+            rgb, (160, 160 * len(rgb) // rgb.shape[1] // 2 * 2), interpolation=cv2.INTER_AREA
+        )
+
+    still, moved = code(film(edit=shrink)), code(film((500, 14), edit=shrink))
+    assert (still.status, still.cause) == ("review", "small face")
+    assert "small look" in still.reason
+    assert (moved.look, moved.status) == ("image_right", "auto")
+
+
 def test_eyes_that_stay_shut_are_not_none(film, code):
     found = code(film(blinks_ms=tuple(range(200, 1200, 33))))
     assert (found.look, found.status, found.cause) == (None, "review", "eyes hidden")

@@ -232,6 +232,13 @@ def test_a_noisy_track_is_less_sure():
     assert confidence(0.5) > 0.98 > confidence(1.3) > 0.9 > confidence(2.2)
 
 
+@pytest.mark.parametrize(("reach", "expected"), [(6, "review"), (12, "looked straight ahead")])
+def test_coarse_eyes_rule_out_only_large_looks(reach, expected):
+    still = planted_track(lapses=[Lapse("coarse eyes", 0, 3000)])
+    assert value(judged([still, *usual(reach=reach)]).looks[0]) == expected
+    assert judge_alone(Trial(still, LAGES), Criteria()).looks[0].cause == "small face"
+
+
 def test_an_unsettled_face_leaves_nothing_sure():
     found = judged([planted_track([(400, 12)], lapses=[Lapse("two faces", 0, 3000)]), *usual()])
     assert (found.looks[0].cause, found.unsure_ms[0]) == ("two faces", 3000)

@@ -27,6 +27,7 @@ SHORTEST_STEP_MS = 24.0  # at over 40 frames a second, a look is spread too thin
 KEPT_SAMPLES, MOST_SAMPLES = 200, 300
 CALM_SAMPLES, CALM_DEG = 6, 1.0
 SMALLEST_EYE_PX = 9.0  # a look of 4 degrees then moves the iris a quarter of a pixel
+COARSE_EYE_PX = 18.0  # and one of 6 degrees by so little that compression may drop it
 UNSEEN = math.nan, math.nan
 
 
@@ -150,6 +151,8 @@ class Follower:
             lapses.append(Lapse("opening blink", 0.0, round(seen_ms[0], 1)))
         if band.eye_width_px < SMALLEST_EYE_PX:
             lapses.append(Lapse("small face", 0.0, to_ms))
+        elif band.eye_width_px < COARSE_EYE_PX:
+            lapses.append(Lapse("coarse eyes", 0.0, to_ms))
         if sum(self._plain) < len(self._plain) / 2:
             lapses.append(Lapse("glare", 0.0, to_ms))
         return lapses + self._repeats.freezes()

@@ -12,6 +12,7 @@ WARM_UP_MS = 260.0  # cameras open with a few black frames, and few looks come s
 LONGEST_BLINK_MS = 600.0  # between two frames with open eyes; few natural blinks take half as long
 QUICKEST_LOOK_MS = 100.0  # after the cue
 CUT_OFF_MS = 200.0  # a video may end this much before its window does
+LARGE_LOOK_DEG = 8.0  # which shows even in coarse eyes
 SPARE_MS = 1000.0  # a recording may outlast its window by this much and still be one trial
 
 
@@ -36,6 +37,7 @@ LAPSES: dict[str, Doubt | _Spell] = {
     "two faces": Doubt("two faces", "the picture shows more than one face (see --face)"),
     "no child": Doubt("no child", "no face is plainly a small child's"),
     "small face": Doubt("small face", "the eyes are too small to rule out a look", math.inf),
+    "coarse eyes": Doubt("small face", "the eyes are too small to rule out a small look", math.inf),
     "glare": Doubt(
         "eyes hidden",
         "an iris could not be made out, as under glare, shadow or dark glasses",
@@ -63,12 +65,17 @@ TROUBLES = {
 }
 
 
-def doubts_of(track: Track, length_ms: float, opens_on_centre: bool) -> list[Doubt]:
+def doubts_of(
+    track: Track, length_ms: float, opens_on_centre: bool, look_deg: float
+) -> list[Doubt]:
     """Return the doubts within a window of this length, the most telling first.
 
-    A blink as the window opens has hardly hidden a look if the eyes are then on the centre.
+    A blink as the window opens has hardly hidden a look if the eyes are then on the centre, nor
+    have coarse eyes if `look_deg`, the size of the looks that are asked for, is large.
     """
-    doubts = [doubt for one in track.lapses if (doubt := _doubt(one, length_ms, opens_on_centre))]
+    is_harmless = {"opening blink": opens_on_centre, "coarse eyes": look_deg >= LARGE_LOOK_DEG}
+    lapses = (lapse for lapse in track.lapses if not is_harmless.get(lapse.cause))
+    doubts = [doubt for lapse in lapses if (doubt := _doubt(lapse, length_ms))]
     if round(length_ms - track.to_ms) > CUT_OFF_MS:
         what = (
             "the video was read only up to" if not track.covers(length_ms) else "the video ends at"
@@ -104,14 +111,13 @@ def refusal(track: Track, length_ms: float, is_placed: bool) -> Doubt | None:
     return None
 
 
-def _doubt(lapse: Lapse, length_ms: float, opens_on_centre: bool) -> Doubt | None:
+def _doubt(lapse: Lapse, length_ms: float) -> Doubt | None:
     kind = LAPSES[lapse.cause]
     if isinstance(kind, Doubt):
         return kind
     from_ms, to_ms = max(lapse.from_ms, 0.0), min(lapse.to_ms, length_ms)
     is_warm_up = from_ms == 0 and to_ms <= WARM_UP_MS and kind.longest_ms
-    is_harmless = lapse.cause == "opening blink" and opens_on_centre
-    if to_ms - from_ms <= kind.longest_ms or is_warm_up or is_harmless:
+    if to_ms - from_ms <= kind.longest_ms or is_warm_up:
         return None
     reason = f"{kind.what} from {from_ms:.0f} to {to_ms:.0f} ms"
     return Doubt(kind.cause, reason, from_ms, _hides(to_ms - from_ms))

@@ -93,7 +93,10 @@ class _Case:
         if self.refusal:
             return FirstLook(None, None, None, "unusable", self.refusal.reason, self.refusal.cause)
         opens_on_centre = bool(self.fixations) and _aside_at_first(layout) <= 1 - SURE
-        doubts = doubts_of(self.track, self.length_ms, opens_on_centre)
+        look_deg = layout.reach_deg if layout.knows_reach else SMALLEST_LOOK_DEG
+        doubts = doubts_of(
+            self.track, self.length_ms, opens_on_centre, criteria.min_degrees or look_deg
+        )
         if not self.fixations:
             doubt = doubts[0] if doubts else Doubt("eyes hidden", "the eyes were never seen")
             return FirstLook(None, None, None, "review", doubt.reason, doubt.cause)
