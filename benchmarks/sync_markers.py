@@ -16,7 +16,7 @@ from whichside.sync.evidence import Search
 from whichside.sync.finding import find_marks
 
 FRAME_MS = 1000 / 30
-FIRST_SEED = 3000  # the weights and thresholds were chosen on lower seeds
+FIRST_SEED = 4000  # the weights and thresholds were chosen on lower seeds
 STILL = [np.zeros((48, 64), np.uint8)] * 2
 FIND = """import sys, pathlib
 from whichside.sync.finding import Search, find_marks

@@ -128,7 +128,7 @@ def tones(*scores, pitches_hz=(500, 700, 900, 1100, 1300)):
     ("heard_tones", "kept"),
     [
         (tones(9, -1), [0]),
-        (tones(1, -1), [0, 1]),  # either may be the marker
+        (tones(2, 0), [0, 1]),  # either may be the marker
         (tones(9, -4, pitches_hz=(500, 500)), [0, 1]),  # a masked twin
         (tones(2, 1, 1, 0), []),  # music
         (tones(2, 1, 9, 1, 0), [2]),

@@ -24,7 +24,7 @@ SYLLABLE_MS = 88.0  # for less than this, one harmonic of a voice can be as stea
 SUNG_HZ = (550.0, 800.0)  # a high voice is nearly a pure tone up to about here
 LOW_HZ = 450.0  # below it, a voice's fundamental can outweigh all its other harmonics
 
-SURE, CLEAR, KNOWN, TWIN = 5.0, 0.0, -2.0, -5.0  # see `distinct`
+SURE, CLEAR, KNOWN, TWIN = 5.0, 1.0, -1.0, -5.0  # see `distinct`
 LEAD, NEARBY = 3.0, 15 * RATE_HZ
 MIN_SHARPNESS = 0.15  # with less, a tone cannot be timed, whatever else speaks for it
 
