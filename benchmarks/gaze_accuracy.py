@@ -118,7 +118,7 @@ def print_alterations(clips):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["real", "planted", "altered"])
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--no-baseline", action="store_true")
     arguments = parser.parse_args()
     coders = {"whichside": run_whichside} | (
