@@ -47,18 +47,25 @@ def test_onsets_of_clear_looks(coded):
     assert sum(close) >= 0.9 * len(close)
 
 
-def test_a_look_is_scored_by_where_it_lands(trials):
-    """Five clips start on a side and never cross; three start on the centre."""
+@pytest.mark.parametrize(
+    ("min_degrees", "from_the_centre"), [(None, ("c002", "c021", "c070")), (4, ("c002", "c070"))]
+)
+def test_a_look_is_scored_by_where_it_lands(trials, min_degrees, from_the_centre):
+    """c021 is labelled as starting on the centre, but its frames show a short return."""
     values = {}
     for person in ("p03", "p05", "p06", "p11"):
         rows, own = zip(*(pair for pair in trials if pair[0]["person"] == person), strict=True)
-        for row, look in zip(rows, judge(own, Criteria(min_degrees=4)).looks, strict=True):
+        for row, look in zip(rows, judge(own, Criteria(min_degrees)).looks, strict=True):
             is_empty = look.status == "auto" and why_no_response(
                 look.look, look.start, look.landing
             )
             values[row["clip"][:4]] = is_empty or look.status
     assert "auto" not in [values[clip] for clip in ("c042", "c057", "c069", "c087", "c092")]
-    assert "returned to centre" not in [values[clip] for clip in ("c002", "c021", "c070")]
+    assert "returned to centre" not in [values[clip] for clip in from_the_centre]
+    for row, trial in trials:
+        if row["clip"][:4] in from_the_centre:  # each as a participant's only trial
+            (look,) = judge([trial], Criteria()).looks
+            assert look.status == "review" or look.landing == look.look
 
 
 @pytest.mark.parametrize("name", ["s02.mp4", "s07.webm"])

@@ -155,6 +155,17 @@ def test_a_look_is_dropped_as_a_return_only_if_it_surely_began_on_a_side():
     assert (looks[0].status, looks[0].cause) == ("review", "unclear start")
 
 
+def test_one_trial_is_too_few_to_drop_a_look_as_a_return():
+    (look,) = judged([planted_track([(500, 0)], start_deg=15)], target_degrees=15).looks
+    assert look.status == "review"
+
+
+def test_one_glance_off_the_screen_does_not_turn_returns_into_looks():
+    back = planted_track([(300, -1)], start_deg=-11)
+    glance = planted_track([(300, -1), (1200, -22)], start_deg=-11)
+    assert RIGHT not in map(value, judged([back, back, glance]).looks)
+
+
 def test_a_shift_of_unclear_size_is_doubted_more_if_it_straddles_an_edge():
     def small_first(start_deg):
         moved = [(300, start_deg + 4), (900, -12)]
@@ -199,6 +210,12 @@ def test_eyes_that_slide_to_a_side_are_no_sure_none():
     steps = [(500 + 100 * step, 1.5 * step) for step in range(1, 9)]
     found = judged([planted_track(steps), *usual()]).looks[0]
     assert (found.status, found.cause) == ("review", "slow shift")
+
+
+@pytest.mark.parametrize("question", [LAGES, MB2])
+def test_a_side_reached_in_small_steps_is_not_passed_over_for_a_later_look(question):
+    stairs = planted_track([(500, 4.5), (1000, 9), (1500, -12)])
+    assert value(judged([stairs, *usual(12)], question).looks[0]) == "review"
 
 
 @pytest.mark.parametrize(

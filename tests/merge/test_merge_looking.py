@@ -109,7 +109,7 @@ def test_windows_that_open_on_a_side_are_pointed_out_and_not_scored(lab):
     rows = [f"{n}.mp4,P01,T{n},left" for n in range(8)]
     said = lab.code("--mirrored", "--target-degrees", 12, trials="\n".join([HEADER, *rows])).said
     assert "The clock may be off for P01" in said
-    lab.merge()
+    assert "The clock may be off for P01" in lab.merge().said
     assert {(row["on_target"], row["prop_target"]) for row in lab.rows()} == {("", "")}
 
 

@@ -1,6 +1,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -64,6 +65,7 @@ def command(
     Writes DIR/responses.csv, with a row for each measure of every trial. The study remembers the
     choices and every option; new choices replace the old. A merge that is refused changes nothing.
     """
+    from whichside.report.coding import clock_cautions
     from whichside.report.flow import flow_section
     from whichside.study.merge.responses import RESPONSES_FILE
     from whichside.study.merging import merge_choices
@@ -84,7 +86,8 @@ def command(
     if json:
         print_json({"trials": len(merged.joined.pairs), "counts": merged.count_records()})
     else:
-        show(flow_section(merged))
+        section = flow_section(merged)
+        show(replace(section, blocks=[*section.blocks, *clock_cautions(merged.looks)]))
     note(f"\nWrote {folder / RESPONSES_FILE}.")
     if merged.n_uncoded:
         next_step("code", "VIDEOS", "--study", folder, why="as some clips are not coded yet")

@@ -60,7 +60,7 @@ TROUBLES = {
     "early shift": "may have begun before the window",
     "slow shift": "came with no clear saccade",
     "unclear landing": "may or may not have reached that side",
-    "unclear start": "may or may not have begun on a side",
+    "unclear start": "may or may not have been a return from a side",
     "cut off": "was not seen to its end",
 }
 

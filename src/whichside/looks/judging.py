@@ -18,6 +18,8 @@ from whichside.looks.track import TAIL_MS, Fixation, Seat, Shift, Track
 from whichside.looks.verdict import SURE, SURE_PLACE, Scoring, verdict
 from whichside.sides import ScreenSide
 
+FEWEST_CENTRE_STARTS = 2
+
 _START = attrgetter("start_ms")
 _NO_SEAT = Seat(0.0, 0.0, 1.0)
 
@@ -47,9 +49,11 @@ def judge(trials: Sequence[Trial], criteria: Criteria) -> Judgement:
     cases = [_Case(trial) for trial in trials]
     layouts = lay_out([case.evidence for case in cases], criteria.target_degrees)
     n_aside = sum(_aside_at_first(layout) > 0.5 for layout in layouts)
-    p_value = side_starts_p(n_aside, sum(bool(layout.places) for layout in layouts))
+    n_seen = sum(bool(layout.places) for layout in layouts)
+    p_value = side_starts_p(n_aside, n_seen)
     found = Judgement([], [], [], layouts, clock_may_be_off=p_value < TOO_MANY_P)
-    scoring = Scoring(by_landing=True, count_returns=criteria.count_returns)
+    knows_centre = n_seen - n_aside >= FEWEST_CENTRE_STARTS
+    scoring = Scoring(True, criteria.count_returns, knows_centre)
     for case, layout in zip(cases, layouts, strict=True):
         look, aside = case.first_look(layout, criteria, scoring), _aside_at_first(layout)
         timeline, unsure_ms = case.timeline(layout)

@@ -15,7 +15,6 @@ EARLIEST_MS = 50.0  # an earlier shift was under way before the cue could act
 UNSURE = 0.55  # the best guess, but never a sure one
 SLOW = 0.45  # that a slow shift was a look; the best guess is that it was not
 SLOW_SHIFT = "slow shift"
-PASSING_ASIDE = 1.5  # gaze that does not end on a side must slide this much further
 CORRECTION_MS = 300.0
 TRANSIT_MS = 60.0  # that a saccade takes
 
@@ -42,7 +41,7 @@ def moves(
     """Yield moves in order. `shifts` are keyed by the fixation that they lead to."""
     sizes_deg = [abs(shift.size_deg) for shift in shifts.values() if shift.onset_ms < length_ms]
     sizes = Sizes.of(layout, criteria, max(sizes_deg, default=0.0))
-    for shift, (chance, crossing) in _candidates(fixations, shifts, sizes, length_ms):
+    for shift, (chance, crossing) in _candidates(fixations, shifts, sizes):
         left_ms, landed_ms = fixations[shift.start].end_ms, fixations[shift.start + 1].start_ms
         if shift.trouble == SLOW_SHIFT:  # which is timed by when it had got that far
             left_ms = landed_ms = shift.onset_ms
@@ -61,7 +60,7 @@ def moves(
 
 
 def _candidates(
-    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: Sizes, length_ms: float
+    fixations: Sequence[Fixation], shifts: dict[int, Shift], sizes: Sizes
 ) -> Iterator[tuple[Shift, Weighed]]:
     """Yield the shifts, and gaze that gets as far as a side by a glide or by small steps."""
     base, so_far = 0, 0.0
@@ -78,9 +77,7 @@ def _candidates(
         size_deg = new.gaze_deg - old.gaze_deg
         if abs(size_deg) > sizes.aside_deg / 2:
             sd_deg = math.hypot(old.sd_deg, new.sd_deg) / 2
-            is_last = index == len(fixations) - 1 or new.end_ms >= length_ms
-            aside_deg = sizes.aside_deg * (1 if is_last else PASSING_ASIDE)
-            chance = SLOW * sizes.exceeds(abs(size_deg), sd_deg, aside_deg)
+            chance = SLOW * sizes.exceeds(abs(size_deg), sd_deg, sizes.aside_deg)
             if chance > so_far:
                 slow = Shift(new.start_ms, size_deg, sd_deg, SLOW_SHIFT, base, index)
                 yield slow, Weighed((chance - so_far) / (1 - so_far))

@@ -35,6 +35,7 @@ GAIN_LOG_SD = 0.2  # of the track's degrees against true ones
 CENTRE_SD_DEG, SIDE_SD_SHARE = 0.6, 0.09
 TRACK_SDS_DEG, TRACK_SD_SHARE = np.array([0.8, 1.2, 1.8, 2.7, 4.0], np.float32), 0.75
 ELSEWHERE, ELSEWHERE_DEG = 0.1, 70.0  # the share of stays on none of the three, and their range
+STRAY = 0.3  # after the first look more do, so one glance off the screen cannot settle a layout
 SAME_STAY_DEG = 2.6  # nearer fixations in a row are one stay
 STAYS = 6  # that a trial may give
 SHORTEST_STAY_MS = 120.0
@@ -77,8 +78,8 @@ HABITS = (
     Habit(0.06, (0.33, 0.34, 0.33)),  # as when windows open late
     Habit(0.055, leftwards=0.92),
     Habit(0.055, leftwards=0.08),
-    Habit(0.04, (0.86, 0.12, 0.02), returns=0.92),
-    Habit(0.04, (0.02, 0.12, 0.86), returns=0.92),
+    Habit(0.04, (0.86, 0.07, 0.07), returns=0.92),
+    Habit(0.04, (0.07, 0.07, 0.86), returns=0.92),
     Habit(0.04, scatter_deg=8.0),  # a gaze that roams; this one must come last
 )
 CUED = Habit(1.0)  # being told to look at a side overrides a habit half of the time
@@ -121,6 +122,7 @@ def _likelihoods(trials: Sequence[Evidence]) -> tuple[Floats, Floats]:
     rows = np.nan_to_num(gaze_deg - _GAZES_DEG[0]) / _GAZE_STEP_DEG
     noise = np.abs(np.log(sd_deg[..., None] / TRACK_SDS_DEG)).argmin(axis=-1)
     stays = _densities()[:, noise, rows.round().astype(int).clip(0, len(_GAZES_DEG) - 1)]
+    stays[:, 2:] += STRAY * (1 / ELSEWHERE_DEG - stays[:, 2:])
     stays[:, is_absent] = 1
     later = stays[:, -1]
     for index in range(STAYS - 2, 0, -1):

@@ -27,6 +27,8 @@ class Scoring(NamedTuple):
     by_landing: bool
     """If not, as for a clip with no participant, the value is the look itself."""
     count_returns: bool = False
+    knows_centre: bool = True
+    """Whether other trials open on it. If not, the centre rests on little but the camera."""
 
 
 class _Account(NamedTuple):
@@ -66,7 +68,7 @@ def verdict(
         confidence *= 1 - doubt.hidden_look / 2
     if not doubts and confidence < SURE:
         doubts = [_explain(best, [a for accounts in by_value.values() for a in accounts])]
-    if not doubts and best.move and _is_unsure_return(best, places, scoring):
+    if not doubts and best.move and _is_unsure_return(best, scoring):
         doubts = [Doubt("unclear start", f"{_name(best.move.shift)} {TROUBLES['unclear start']}")]
     return FirstLook(
         best.look,
@@ -140,12 +142,11 @@ def _value(account: _Account, scoring: Scoring) -> Look:
     return look
 
 
-def _is_unsure_return(account: _Account, places: Sequence[Placed], scoring: Scoring) -> bool:
-    """A look is dropped as a return only if it surely began on a side."""
-    _, look, start, landing, move = account
-    if not (move and scoring.by_landing) or why_no_response(look, start, landing) != RETURNED:
-        return False
-    return on_side(places[move.shift.start], _OTHER[move.towards]) < SURE
+def _is_unsure_return(account: _Account, scoring: Scoring) -> bool:
+    """A look is dropped as a return only if it surely was one."""
+    chance, look, start, landing, _ = account
+    why = why_no_response(look, start, landing, count_returns=scoring.count_returns)
+    return scoring.by_landing and why == RETURNED and (chance < SURE or not scoring.knows_centre)
 
 
 def _explain(best: _Account, rivals: list[_Account]) -> Doubt:

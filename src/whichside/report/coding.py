@@ -101,16 +101,20 @@ def coding_counts(rows: Sequence[TrialLook]) -> str:
     return f"Of {apa.count(len(rows), 'clip')}, {listed(parts)}."
 
 
-def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
-    cautions: list[Block] = []
-    if late := natural_order(row.participant for row in rows if row.machine.clock_may_be_off):
-        cautions.append(
-            Caution(
-                f"The clock may be off for {shortlist(late)}: many of their windows open with the "
-                "eyes already on a side, and those are not scored. Check their start_ms and "
-                "offset_ms against the video with `whichside trace --study DIR`."
-            )
+def clock_cautions(rows: Sequence[TrialLook]) -> list[Block]:
+    if not (late := natural_order(row.participant for row in rows if row.machine.clock_may_be_off)):
+        return []
+    return [
+        Caution(
+            f"The clock may be off for {shortlist(late)}: many of their windows open with the "
+            "eyes already on a side, and those are not scored. Check their start_ms and "
+            "offset_ms against the video with `whichside trace --study DIR`."
         )
+    ]
+
+
+def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
+    cautions = clock_cautions(rows)
     if former := [row for row in rows if row.no_timeline == NO_TRACK]:
         cautions.append(
             Caution(
