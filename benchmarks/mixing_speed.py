@@ -23,7 +23,7 @@ from whichside.modelling.mixing.sampling import sample
 
 SAMPLE = ROOT / "samples/belief_tracking_reconstructed.csv"
 PRIORS = {"SD 2.5": {"alpha_sd": 2.5}, "SD 100": {"preset": "paper"}}
-SEEDS, DRAWS, JAGS_ITERATIONS = range(2), 2500, 5000
+SEEDS, DRAWS, JAGS_ITERATIONS = range(4), 2500, 2500
 
 
 def jags(counts, model, folder):
@@ -60,7 +60,7 @@ def rates_of(data, number, priors, folder):
 
 def rates_beside_jags(folder):
     data, rows = pd.read_csv(SAMPLE), []
-    fit_mixing(data, 1)  # compiles the sampler
+    fit_mixing(data, 1)  # loads the kernels
     for number in (2, 3, 4):
         for name, priors in PRIORS.items():
             theirs, *ours = rates_of(data, number, priors, folder)
