@@ -23,6 +23,8 @@ from whichside.modelling.mixing.sensitivity import UnderPrior, under_priors
 from whichside.parallel import Workers, parallel_map
 from whichside.tables.notice import notice_of
 
+FEWEST_TO_SHARE = 5000  # responses; with fewer, the fits end before new processes have started
+
 
 @dataclass(frozen=True)
 class MixingAnalysis:
@@ -90,8 +92,10 @@ def analyse_mixing(
         plan = plan_chosen(priors, models, ties, counts.cells)
     else:
         plan = plan_paper(priors, counts.cells)
+    here = workers if workers.scheduler else replace(workers, jobs=1)
+    where = workers if counts.trials.sum() > FEWEST_TO_SHARE else here
     load_kernels(counts)
-    fitted = parallel_map(partial(fit_counts, counts, draws=draws, seed=seed), plan.models, workers)
+    fitted = parallel_map(partial(fit_counts, counts, draws=draws, seed=seed), plan.models, where)
     rivals = {
         question: [fitted[plan.models.index(model)] for model in members]
         for question, members in plan.questions.items()
@@ -99,7 +103,7 @@ def analyse_mixing(
     criterion = PRESETS[fitting.get("preset", "default")].criterion
     candidates = rivals.get("model") or rivals[CHOSEN]
     featured, displaced = featured_among(candidates)
-    with_logistic, quietly = None, replace(workers, progress=None)
+    with_logistic, quietly = None, replace(here, progress=None)
     if CHOSEN not in rivals:
         with_logistic = compare([*map(Score.of, candidates), *logistic_scores(data, quietly)])
     return MixingAnalysis(
