@@ -21,7 +21,7 @@ from whichside.modelling.mixing.models import Model
 from whichside.modelling.mixing.questions import plan_paper
 from whichside.modelling.mixing.rates import ObservedRates
 
-STUDIES = 20
+STUDIES = 80
 TRUTHS = [
     Truth(40, 1, 0.96),
     Truth(12, 1, 0.97, effect=0.7),
