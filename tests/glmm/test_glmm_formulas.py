@@ -238,6 +238,8 @@ def test_rows_dropped_for_a_word_name_it_and_the_remedy_works(whichside, tmp_pat
 def test_a_column_with_no_values_is_named():
     with pytest.raises(InputError, match="no value in any row of allna"):
         fit_glmm("y ~ f + allna + (1 | g)", DATA.assign(allna="NA"))
+    with pytest.raises(InputError, match="no value in any row of allna"):
+        fit_glmm("y ~ f + (1 | g)", DATA.assign(allna="NA"), weights="allna")
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,8 @@ def read_successes(
 
 def _weights(name: str, columns: Columns) -> Floats:
     weights = numbers(name_node(name), columns)
+    if np.isnan(weights).all():
+        raise InputError(f"There is no value in any row of {name}, which holds the weights.")
     headline = f"The weights in {name} must be from 0 to {MAX_COUNT:,.0f}."
     _refuse_rows((weights < 0) | (weights > MAX_COUNT), weights, columns, headline)
     return weights
