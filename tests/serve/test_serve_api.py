@@ -1,10 +1,9 @@
 """The HTTP API, the overview, and what each kind of key opens."""
 
-import asyncio
 import re
 import signal
-import threading
-from contextlib import closing
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -21,7 +20,6 @@ from participants import (
 
 from samples.make import Look, Scene, write_clip
 from whichside.web.service import intake
-from whichside.web.serving import serve
 from whichside.web.site import service_app
 
 
@@ -176,29 +174,27 @@ def test_a_file_in_the_studys_place_is_a_clear_error(whichside, tmp_path):
     assert run.exit_code == 2 and "notes.txt" in run.stderr
 
 
-@pytest.mark.parametrize("in_a_notebook", [False, True])
-def test_python_serves_a_study_until_it_is_interrupted(tmp_path, in_a_notebook):
-    links = []
+SERVING = """
+import asyncio, functools, sys
+from whichside import serve
 
-    def visit(start_up_link):
+def start():
+    serve(sys.argv[1], port=0, open_browser=False, announce=functools.partial(print, flush=True))
+
+async def cell():
+    start()
+"""
+
+
+@pytest.mark.parametrize("call", ["start()", "asyncio.new_event_loop().run_until_complete(cell())"])
+def test_python_serves_a_study_until_it_is_interrupted(tmp_path, call):
+    """The second is a notebook. Each has its own process, as the browser's loop runs in this."""
+    command = [sys.executable, "-c", SERVING + call, tmp_path / "new"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            with lab_client(start_up_link) as lab:
-                links.append(make_link(lab, "cards"))
+            with lab_client(server.stdout.readline().strip()) as lab:
+                links = [make_link(lab, "cards")]
         finally:
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-
-    def start():
-        def announce(link):
-            threading.Thread(target=visit, args=(link,)).start()
-
-        serve(str(tmp_path / "new"), port=0, open_browser=False, announce=announce)
-
-    async def cell():
-        start()
-
-    if in_a_notebook:
-        with closing(asyncio.new_event_loop()) as loop:
-            loop.run_until_complete(cell())
-    else:
-        start()
+            server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 0
     assert len(links) == 1 and (tmp_path / "new" / "experiments" / "settings.toml").is_file()

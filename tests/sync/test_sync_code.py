@@ -126,6 +126,11 @@ def test_psychopys_camera_gives_the_offset(code):
             "t=start_s",
             "row 3: start_ms is empty",
         ),
+        (
+            [{"t": 4, "marker_ms": 0}, {"t": "", "marker_ms": 0, "clip": "P02.mp4"}],
+            "t=start_s",
+            "row 3: start_ms is empty",
+        ),
         ([{"t": 4, "offset": 2}], "t=start_s", "looks like 'offset_ms'"),
     ],
 )

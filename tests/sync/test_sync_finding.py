@@ -91,6 +91,19 @@ def test_a_given_sound_is_told_from_others(tmp_path, kind):
     assert heard(tmp_path / "b.mp4", others, search) == []
 
 
+def test_a_louder_playing_soon_after_does_not_hide_the_first(tmp_path):
+    clock = np.arange(2400) / 16_000
+    sound = np.concatenate(
+        [np.sin(2 * np.pi * hz * clock) * np.exp(-10 * clock) for hz in (660, 880, 1320)]
+    )
+    recording = np.random.default_rng(0).normal(0, 0.02, 14 * 16_000)
+    for at, gain in ((80_000, 0.025), (92_800, 0.1)):
+        recording[at : at + len(sound)] += gain * sound
+    search = Search("sound", str(write_recording(tmp_path / "marker.wav", sound / 2)))
+    found = find_marks(write_recording(tmp_path / "a.mp4", recording, STILL), search)
+    assert fit_clock([5000.0], found).cause == AMBIGUOUS
+
+
 def test_a_long_sound_is_placed_though_the_recording_missed_its_start(tmp_path):
     sound = room(np.random.default_rng(9), 16, espeak=False)
     search = Search("sound", str(write_recording(tmp_path / "stimulus.wav", sound)))

@@ -212,6 +212,12 @@ def test_holms_adjustment():
     assert adjusted.tolist() == pytest.approx([0.06, np.nan, 0.03, 0.06], nan_ok=True)
 
 
+def test_the_papers_tests_against_guessing_are_plain_t_tests(few_games):
+    tests = analyse_games(few_games, preset="paper").chance_tests.dropna(subset="p")
+    assert len(tests)
+    assert tests["p"].tolist() == pytest.approx(2 * stats.t.sf(tests["t"].abs(), tests["df"]))
+
+
 def apart(games):
     return games.assign(participant=games["participant"] + games["condition"])
 
@@ -228,6 +234,10 @@ def apart(games):
         (lambda games: games.assign(opponent="x" + games["opponent"]), "Optimality needs"),
         (apart, "The effect of framing was"),
         (lambda games: apart(games).assign(group=games["participant"] > "S01"), "pool the groups"),
+        (
+            lambda games: games.assign(group=games["participant"] > "S01"),
+            "fewer than 7 people could not have reached",
+        ),
     ],
 )
 def test_a_thin_study_gets_what_it_allows(few_games, cut, said):

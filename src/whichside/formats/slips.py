@@ -20,7 +20,8 @@ def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
     """Yield what is wrong with the windows, and note those that run into the next trial's."""
     by_clip, overlaps = defaultdict(list), []
     timed = {t.clip for t in trials if t.start_ms is not None or t.end_ms is not None}
-    lost = (t for t in trials if timed and t.task and t.marker_ms and t.clip not in timed)
+    planned = (t for t in trials if timed and t.task and t.marker_ms is not None)
+    lost = (t for t in planned if t.clip not in timed)
     yield from (f"{t.place}: start_ms is empty" for t in lost)
     for trial in trials:
         if trial.clip in timed:

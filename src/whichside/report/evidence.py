@@ -11,6 +11,7 @@ from whichside.report import apa
 from whichside.wording import listed
 
 FEWEST_TO_FLIP = math.floor(math.log2(2 / ALPHA)) + 1  # participants, for a test of their signs
+FEWEST_TO_DEAL = 7  # participants in two groups; six can be dealt in at most 20 ways
 AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
 BETWEEN = ("higher", "lower", "not reliably higher or lower")
 ABOVE, BELOW, UNDECIDED, UNTESTABLE = range(4)

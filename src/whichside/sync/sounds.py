@@ -40,6 +40,8 @@ class Excerpt(NamedTuple):
     decoy: NDArray[np.complex64]
     """The same out of tune, which shows how well the room matches by chance."""
     min_score: float
+    overlap: int
+    """The samples within which two matches overlap, and may be of one playing."""
 
 
 class Match(NamedTuple):
@@ -49,15 +51,16 @@ class Match(NamedTuple):
     """The samples from the sound's start to that excerpt."""
     score: float
 
-    def is_part_of(self, other: "Match") -> bool:
+    def is_part_of(self, other: "Match", overlap: int) -> bool:
         """A sound that repeats itself, such as three pips, also fits where some of them do."""
-        is_near = abs(self.sample - self.lead - other.sample + other.lead) < EXCERPT // 2
+        is_near = abs(self.sample - self.lead - other.sample + other.lead) < overlap
         return is_near and self.score < PART_SHARE * other.score
 
 
 def excerpts_of(sound: Samples) -> list[Excerpt]:
     """Take the opening and, of a long sound, loud stretches from the rest of it."""
-    opening = int(np.argmax(abs(sound) > 0.05 * abs(sound).max()))
+    is_loud = abs(sound) > 0.05 * abs(sound).max()
+    opening = int(np.argmax(is_loud))
     starts = np.arange(opening, max(len(sound) - EXCERPT // 2, opening + 1), EXCERPT)
     chosen = [opening]
     for group in np.array_split(starts[1:], MAX_EXCERPTS - 1):
@@ -65,7 +68,9 @@ def excerpts_of(sound: Samples) -> list[Excerpt]:
         chosen += [int(group[np.argmax(loudness)])] if any(loudness) else []
     min_score = float(np.clip(0.13 * np.sqrt(len(sound) - opening), *MIN_SCORES))
     templates = [_template(sound[at : at + EXCERPT]) for at in chosen]
-    return [Excerpt(at, t, _decoy(t), min_score) for at, t in zip(chosen, templates, strict=True)]
+    overlap = min(len(sound) - int(np.argmax(is_loud[::-1])) - opening, EXCERPT // 2)
+    pairs = zip(chosen, templates, strict=True)
+    return [Excerpt(at, t, _decoy(t), min_score, overlap) for at, t in pairs]
 
 
 class Matcher:
@@ -79,7 +84,7 @@ class Matcher:
     def add(self, block: Block) -> None:
         heard = fft.rfft(_whitened(block.samples), BLOCK)[: BLOCK // 4]
         own = slice(block.own.start // POOL, block.own.stop // POOL)
-        for at, (_, halves, decoy, _) in enumerate(self._excerpts):
+        for at, (_, halves, decoy, *_) in enumerate(self._excerpts):
             self._scores[at].append(_scores(heard * halves)[own])
             by_chance = float(_scores(heard * decoy)[own].max(initial=0))
             self._by_chance[at] = max(self._by_chance[at], by_chance)
@@ -102,7 +107,8 @@ class Matcher:
         ]
         least = RIVAL_SHARE * max((match.score for match in found), default=0)
         rivals = [match for match in found if match.score >= least]
-        return [match for match in rivals if not any(map(match.is_part_of, rivals))]
+        overlap = self._excerpts[0].overlap
+        return [m for m in rivals if not any(m.is_part_of(other, overlap) for other in rivals)]
 
     def _peaks(self) -> Iterable[Match]:
         for excerpt, pieces, chance in zip(

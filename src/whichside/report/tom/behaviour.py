@@ -10,7 +10,7 @@ from whichside.modelling.tom.behaviour.shuffling import SHUFFLES
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
 from whichside.report.document import Block, Caution, Folded, Section, Table
-from whichside.report.evidence import FEWEST_TO_FLIP
+from whichside.report.evidence import FEWEST_TO_DEAL, FEWEST_TO_FLIP
 from whichside.report.tom import figures
 from whichside.report.tom.findings import earnings_findings
 from whichside.report.tom.glossary import key
@@ -106,12 +106,13 @@ def _earnings_table(analysis: Analysis) -> Table:
         "Final earnings, and how far they lie above those of guessing with the same misses, with "
         f"95% intervals over participants. {key(analysis.cells['opponent'].cat.categories)}"
     )
-    return Table(header, rows, caption.strip() + _too_few(analysis.chance_tests["n"]), 2)
+    too_few = "" if analysis.as_published else _too_few(analysis.chance_tests["n"])
+    return Table(header, rows, caption.strip() + too_few, 2)
 
 
-def _too_few(people: pd.Series) -> str:
-    words = f" A test of fewer than {FEWEST_TO_FLIP} people could not have reached significance."
-    return words if (people < FEWEST_TO_FLIP).any() else ""
+def _too_few(people: pd.Series, fewest: int = FEWEST_TO_FLIP) -> str:
+    words = f" A test of fewer than {fewest} people could not have reached significance."
+    return words if (people < fewest).any() else ""
 
 
 def _band_table(analysis: Analysis) -> Table:
@@ -160,7 +161,12 @@ def _differences(tests: pd.DataFrame, within: str, caption: str, paper: bool) ->
     ]
     header = [within.capitalize(), "Contrast", "Difference", "95% CI", "t", "df", "p", "Holm p"]
     kinds = listed(list(tests["test"].unique()))
-    caption = f"{caption} ({kinds} t-tests).{'' if paper else _too_few(tests['n'])}"
+    caption = f"{caption} ({kinds} t-tests)."
+    if not paper:
+        is_paired = tests["test"] == "paired"
+        caption += _too_few(tests["n"][is_paired]) or _too_few(
+            tests["n"][~is_paired], FEWEST_TO_DEAL
+        )
     if tests["p"].isna().any():
         caption += " A dash marks a test that needs more people who finished those games."
     return Table(header, rows, caption, 2)

@@ -106,7 +106,7 @@ def analyse_games(
         unfinished=_unfinished(begun, played),
         as_published=paper,
         usual_trials=_usual_trials(played),
-        chance_tests=associations.against_guessing(cells, _usual_trials(played)),
+        chance_tests=associations.against_guessing(cells, _usual_trials(played), paper),
         curves=[curves[cell] for cell in cells.groupby(CELL, observed=True).size().index],
         anovas=_anovas(cells, paper),
         framing_tests=associations.differences(cells, "condition", "opponent", paper),

@@ -79,13 +79,13 @@ def differences(cells: pd.DataFrame, factor: str, within: str, paper: bool = Fal
     return table.assign(p_holm=holm(table["p"]))
 
 
-def against_guessing(cells: pd.DataFrame, trials: int) -> pd.DataFrame:
+def against_guessing(cells: pd.DataFrame, trials: int, paper: bool = False) -> pd.DataFrame:
     """t-tests of what was earned beyond guessing, which breaks even but for the trials missed.
 
     Earnings near ± ``trials`` are skewed, so an interval also holds the one worked out in log odds.
     """
     rows = [
-        (*labels, len(part), *_against_zero(part["beyond_guessing"]))
+        (*labels, len(part), *_against_zero(part["beyond_guessing"], paper))
         for labels, part in cells.groupby(["condition", "opponent"], observed=True)
     ]
     table = pd.DataFrame(rows, columns=["condition", "opponent", "n", *_T_TEST])
