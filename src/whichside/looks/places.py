@@ -96,9 +96,14 @@ def on_side(place: Placed, side: ImageSide) -> float:
     return place.right if side == "image_right" else place.left
 
 
+def crossed(start: Placed, landing: Placed, side: ImageSide) -> float:
+    """The chance that a move crossed the edge of a side."""
+    return max(on_side(landing, side) - on_side(start, side), 0.0)
+
+
 def arrival(start: Placed, landing: Placed, side: ImageSide) -> float:
-    """The chance that a move crossed the edge of a side, and stayed on the screen."""
-    return max(on_side(landing, side) - on_side(start, side), 0.0) * (1 - landing.away)
+    """The chance that it did, and stayed on the screen."""
+    return crossed(start, landing, side) * (1 - landing.away)
 
 
 def _layouts(trials: Sequence[Evidence], target_degrees: float | None) -> list[Layout]:
@@ -149,6 +154,5 @@ def _summaries() -> tuple[Floats, Floats]:
     beyond = reach + OFF_SCREEN_DEG
     edges = np.column_stack([centre + away for away in (-beyond, -reach / 2, reach / 2, beyond)])
     nearness = 1 - np.abs(edges.clip(_LINE_DEG[0], _LINE_DEG[-1])[..., None] - _LINE_DEG)
-    return np.column_stack([centre, reach, centre**2, reach**2]), nearness.clip(0).reshape(
-        len(centre), -1
-    )
+    moments = np.column_stack([centre, reach, centre**2, reach**2])
+    return moments, nearness.clip(0).reshape(len(centre), -1)

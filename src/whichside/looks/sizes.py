@@ -93,10 +93,8 @@ def _by_midpoint(old: Fixation, new: Fixation, layout: Layout) -> tuple[float, f
 
     This is evidence besides the size: a look that was read too short still straddles an edge.
     """
-    reach_deg, aside_deg = (
-        layout.reach_deg,
-        abs((old.gaze_deg + new.gaze_deg) / 2 - layout.centre_deg),
-    )
+    reach_deg = layout.reach_deg
+    aside_deg = abs((old.gaze_deg + new.gaze_deg) / 2 - layout.centre_deg)
     sd_deg = math.hypot(
         MIDPOINT_SD_DEG,
         MIDPOINT_SD_SHARE * new.sd_deg,

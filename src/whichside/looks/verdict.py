@@ -7,7 +7,7 @@ from typing import NamedTuple
 from whichside.looks.doubts import TROUBLES, Doubt
 from whichside.looks.first_look import RETURNED, FirstLook, why_no_response
 from whichside.looks.moves import Move
-from whichside.looks.places import Placed, likeliest_place, on_side
+from whichside.looks.places import Placed, crossed, likeliest_place, on_side
 from whichside.looks.track import Fixation, Shift
 from whichside.sides import ImageSide, Look, Place
 
@@ -114,7 +114,7 @@ def _ways(
     within, short = min(on_side(start, side), on_side(landing, side)), on_side(landing, other)
     to_centre = max(1 - landing.left - landing.right, 0.0)
     returned = min(max(on_side(start, other) - short, 0.0), to_centre)
-    arrived = max(on_side(landing, side) - on_side(start, side), 0.0)
+    arrived = crossed(start, landing, side)
     here /= 1 + (crossing - 1) * (arrived + returned)
     origin = _sure(start)
     return [

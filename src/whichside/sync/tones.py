@@ -16,10 +16,8 @@ FRAME, HOP = 512, 256  # 32 ms tell a voice's harmonics apart
 RUN, FAR = 3, 6  # frames: over which a peak must be steady, and at which its phase is checked
 MIN_SHARE = 0.03  # of all the power at that moment
 MAX_UNREST = 0.2  # the part of a peak that is no one sinusoid, as against that share
-MIN_PEAK, MIN_EDGE = (
-    10.0,
-    30.0,
-)  # in power: over the pitches beside it, and just before or after
+MIN_PEAK = 10.0  # in power, over the pitches beside it
+MIN_EDGE = 30.0  # in power, over the moment just before or after
 SILENCE = 1e-4  # power in a bin; digital silence would make any rounding a sudden peak
 
 STEP = 32  # samples to each value of a tone's own band: 2 ms

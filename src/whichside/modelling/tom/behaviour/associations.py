@@ -96,7 +96,7 @@ def against_guessing(cells: pd.DataFrame, trials: int, paper: bool = False) -> p
     return table.assign(p_holm=holm(table["p"]))
 
 
-def _against_zero(values: "pd.Series[float]", paper: bool = False) -> tuple[float, ...]:
+def _against_zero(values: "pd.Series[float]", paper: bool) -> tuple[float, ...]:
     error = float(stats.sem(values)) if len(values) > 1 else np.nan
     *figures, p = _t_test(float(values.mean()), error, len(values) - 1)
     least = 0.0 if paper or np.isnan(p) else shuffling.of_mean(np.asarray(values, float))
