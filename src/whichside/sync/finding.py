@@ -96,7 +96,7 @@ def _level_db(block: Block, beep: beeps.Beep) -> Samples:
 def _sounds(audio: Audio, sound: Samples) -> Evidence:
     if beep := _plain_beep(sound):
         return _beeps(audio, beep)  # a voice that passes its pitch would correlate with it
-    matcher = sounds.Matcher(sounds.excerpts_of(sound))
+    matcher = sounds.Matcher(sound)
     for block in audio.blocks(sounds.LENGTH, sounds.BEFORE, sounds.AFTER):
         matcher.add(block)
     if not len(scores := matcher.best_scores()):

@@ -39,9 +39,6 @@ class Excerpt(NamedTuple):
     """Their spectra. Both must match, as a voice can hit one note of a tune by chance."""
     decoy: NDArray[np.complex64]
     """The same out of tune, which shows how well the room matches by chance."""
-    min_score: float
-    overlap: int
-    """The samples within which two matches overlap, and may be of one playing."""
 
 
 class Match(NamedTuple):
@@ -57,34 +54,34 @@ class Match(NamedTuple):
         return is_near and self.score < PART_SHARE * other.score
 
 
-def excerpts_of(sound: Samples) -> list[Excerpt]:
+def _excerpts_of(sound: Samples, opening: int) -> list[Excerpt]:
     """Take the opening and, of a long sound, loud stretches from the rest of it."""
-    is_loud = abs(sound) > 0.05 * abs(sound).max()
-    opening = int(np.argmax(is_loud))
     starts = np.arange(opening, max(len(sound) - EXCERPT // 2, opening + 1), EXCERPT)
     chosen = [opening]
     for group in np.array_split(starts[1:], MAX_EXCERPTS - 1):
         loudness = [np.median(abs(sound[start : start + EXCERPT])) for start in group]
         chosen += [int(group[np.argmax(loudness)])] if any(loudness) else []
-    min_score = float(np.clip(0.13 * np.sqrt(len(sound) - opening), *MIN_SCORES))
-    templates = [_template(sound[at : at + EXCERPT]) for at in chosen]
-    overlap = min(len(sound) - int(np.argmax(is_loud[::-1])) - opening, EXCERPT // 2)
-    pairs = zip(chosen, templates, strict=True)
-    return [Excerpt(at, t, _decoy(t), min_score, overlap) for at, t in pairs]
+    templates = {at: _template(sound[at : at + EXCERPT]) for at in chosen}
+    return [Excerpt(at, halves, _decoy(halves)) for at, halves in templates.items()]
 
 
 class Matcher:
-    """Scores every start of each excerpt, block by block."""
+    """Scores every start of each excerpt of a sound, block by block."""
 
-    def __init__(self, excerpts: Iterable[Excerpt]) -> None:
-        self._excerpts = list(excerpts)
+    def __init__(self, sound: Samples) -> None:
+        is_loud = abs(sound) > 0.05 * abs(sound).max()
+        opening, close = int(np.argmax(is_loud)), len(sound) - int(np.argmax(is_loud[::-1]))
+        self._excerpts = _excerpts_of(sound, opening)
+        self._min_score = float(np.clip(0.13 * np.sqrt(len(sound) - opening), *MIN_SCORES))
+        # Two matches within so many samples overlap, and may be of one playing.
+        self._overlap = min(close - opening, EXCERPT // 2)
         self._scores: list[list[Samples]] = [[np.zeros(0, np.float32)] for _ in self._excerpts]
         self._by_chance = [0.0 for _ in self._excerpts]
 
     def add(self, block: Block) -> None:
         heard = fft.rfft(_whitened(block.samples), BLOCK)[: BLOCK // 4]
         own = slice(block.own.start // POOL, block.own.stop // POOL)
-        for at, (_, halves, decoy, *_) in enumerate(self._excerpts):
+        for at, (_, halves, decoy) in enumerate(self._excerpts):
             self._scores[at].append(_scores(heard * halves)[own])
             by_chance = float(_scores(heard * decoy)[own].max(initial=0))
             self._by_chance[at] = max(self._by_chance[at], by_chance)
@@ -107,8 +104,7 @@ class Matcher:
         ]
         least = RIVAL_SHARE * max((match.score for match in found), default=0)
         rivals = [match for match in found if match.score >= least]
-        overlap = self._excerpts[0].overlap
-        return [m for m in rivals if not any(m.is_part_of(other, overlap) for other in rivals)]
+        return [m for m in rivals if not any(m.is_part_of(r, self._overlap) for r in rivals)]
 
     def _peaks(self) -> Iterable[Match]:
         for excerpt, pieces, chance in zip(
@@ -116,7 +112,7 @@ class Matcher:
         ):
             scores = np.concatenate(pieces)
             is_peak = scores == ndimage.maximum_filter1d(scores, 2 * SAME_MATCH + 1)
-            is_peak &= scores > max(excerpt.min_score, OVER_DECOY * chance)
+            is_peak &= scores > max(self._min_score, OVER_DECOY * chance)
             for at in np.flatnonzero(is_peak):
                 yield Match(int(at) * POOL + POOL // 2, excerpt.start, float(scores[at]))
 
