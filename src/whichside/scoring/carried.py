@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from itertools import chain, count
+from itertools import chain
 
 from whichside.scoring.join import Pair
 from whichside.tables.spellings import are_numbers, is_missing, name_key, read_numbers
@@ -36,12 +36,13 @@ def carried_columns(pairs: Sequence[Pair], taken: Collection[str]) -> dict[str, 
 
 
 def _columns(extras: list[str]) -> dict[str, list[Value]]:
-    distinct = list(dict.fromkeys(extras))
-    rows = json.loads(f"[{','.join(distinct)}]")
-    positions = list(map(dict(zip(distinct, count(), strict=False)).__getitem__, extras))
-    names = dict.fromkeys(chain.from_iterable(rows))
-    typed = {name: _typed(name, [row.get(name, "") for row in rows]) for name in names}
-    return {name: list(map(values.__getitem__, positions)) for name, values in typed.items()}
+    """Turn one JSON object per row into columns, reading each distinct object once."""
+    distinct: dict[str, int] = {}
+    which = [distinct.setdefault(extra, len(distinct)) for extra in extras]
+    objects = json.loads(f"[{','.join(distinct)}]")
+    names = dict.fromkeys(chain.from_iterable(objects))
+    typed = {name: _typed(name, [each.get(name, "") for each in objects]) for name in names}
+    return {name: [values[at] for at in which] for name, values in typed.items()}
 
 
 def _typed(name: str, cells: list[str]) -> list[Value]:
