@@ -8,6 +8,7 @@ from looks.planted_tracks import planted_track
 
 from whichside.looks.track import pack_frames
 from whichside.study.frames import frames
+from whichside.study.merging import merge_choices
 
 HEADER = "clip,participant,task,target_side"
 LOOKING = ("target_ms", "distractor_ms", "unseen_ms", "prop_target", "looking_reason")
@@ -102,7 +103,7 @@ def test_an_offset_is_added_to_the_window(lab):
     assert lab.rows("gaze.csv")[1]["start_ms"] == "4500"
 
 
-def test_windows_that_open_on_a_side_are_pointed_out_and_not_scored(lab):
+def test_windows_that_open_on_a_side_are_pointed_out_and_not_scored(lab, caplog):
     for n in range(8):
         side_deg = 12 if n % 2 else -12
         lab.film(f"{n}.mp4", planted_track([(900, -side_deg), (2000, 0)], start_deg=side_deg))
@@ -110,6 +111,9 @@ def test_windows_that_open_on_a_side_are_pointed_out_and_not_scored(lab):
     said = lab.code("--mirrored", "--target-degrees", 12, trials="\n".join([HEADER, *rows])).said
     assert "The clock may be off for P01" in said
     assert "The clock may be off for P01" in lab.merge().said
+    caplog.clear()
+    merge_choices(lab.study)
+    assert "The clock may be off for P01" in caplog.text
     assert {(row["on_target"], row["prop_target"]) for row in lab.rows()} == {("", "")}
 
 

@@ -1,7 +1,6 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -65,7 +64,6 @@ def command(
     Writes DIR/responses.csv, with a row for each measure of every trial. The study remembers the
     choices and every option; new choices replace the old. A merge that is refused changes nothing.
     """
-    from whichside.report.coding import clock_cautions
     from whichside.report.flow import flow_section
     from whichside.study.merge.responses import RESPONSES_FILE
     from whichside.study.merging import merge_choices
@@ -86,8 +84,7 @@ def command(
     if json:
         print_json({"trials": len(merged.joined.pairs), "counts": merged.count_records()})
     else:
-        section = flow_section(merged)
-        show(replace(section, blocks=[*section.blocks, *clock_cautions(merged.looks)]))
+        show(flow_section(merged))
     note(f"\nWrote {folder / RESPONSES_FILE}.")
     if merged.n_uncoded:
         next_step("code", "VIDEOS", "--study", folder, why="as some clips are not coded yet")

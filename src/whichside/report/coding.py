@@ -9,8 +9,8 @@ from whichside.looks.known_sides import Outcome, check_known_sides
 from whichside.looks.rules import RULES, SMALLEST_LOOK_DEG
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Section, Table
+from whichside.scoring.faults import clock_doubt
 from whichside.scoring.trial_look import FAILED, NO_TRACK, TrialLook
-from whichside.tables.keys import natural_order
 from whichside.wording import listed, shortlist
 
 STATUSES = {
@@ -101,20 +101,8 @@ def coding_counts(rows: Sequence[TrialLook]) -> str:
     return f"Of {apa.count(len(rows), 'clip')}, {listed(parts)}."
 
 
-def clock_cautions(rows: Sequence[TrialLook]) -> list[Block]:
-    if not (late := natural_order(row.participant for row in rows if row.machine.clock_may_be_off)):
-        return []
-    return [
-        Caution(
-            f"The clock may be off for {shortlist(late)}: many of their windows open with the "
-            "eyes already on a side, and those are not scored. Check their start_ms and "
-            "offset_ms against the video with `whichside trace --study DIR`."
-        )
-    ]
-
-
 def _cautions(rows: Sequence[TrialLook]) -> list[Block]:
-    cautions = clock_cautions(rows)
+    cautions: list[Block] = [Caution(doubt)] if (doubt := clock_doubt(rows)) else []
     if former := [row for row in rows if row.no_timeline == NO_TRACK]:
         cautions.append(
             Caution(

@@ -1,10 +1,12 @@
-"""Why trials and choices cannot be merged, in words."""
+"""Why trials and choices cannot be merged, or should be checked first, in words."""
 
 from collections.abc import Sequence
 
 from whichside.errors import InputError
 from whichside.scoring.join import Join
 from whichside.scoring.trial_look import TrialLook
+from whichside.tables.keys import natural_order
+from whichside.wording import shortlist
 
 NO_TRIALS = (
     "The study does not know whose clip is which. Give a trials table with participant, task and "
@@ -25,6 +27,17 @@ def table_faults(looks: list[TrialLook], joined: Join, problems: Sequence[str]) 
         listing = InputError.listing("The trials and choices cannot be merged:", _mixed(found))
         return [f"{listing}\n{HOW_TO_MATCH}" if joined.has_unmatched else str(listing)]
     return [] if joined.pairs else ["No trial is left to merge: 'analyse' is false for all."]
+
+
+def clock_doubt(looks: Sequence[TrialLook]) -> str:
+    """Name those whose windows seem not to fit their recordings, if there are any."""
+    if not (late := natural_order(k.participant for k in looks if k.machine.clock_may_be_off)):
+        return ""
+    return (
+        f"The clock may be off for {shortlist(late)}: many of their windows open with the "
+        "eyes already on a side, and those are not scored. Check their start_ms and "
+        "offset_ms against the video with `whichside trace --study DIR`."
+    )
 
 
 def _mixed(problems: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The job of `merge`: read, check, store and write, or else change nothing."""
 
+import logging
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from whichside.errors import InputError
+from whichside.scoring.faults import clock_doubt
 from whichside.scoring.merged import Merged
 from whichside.scoring.trial_look import NOT_CODED, TrialLook
 from whichside.study.choice_files import read_choices
@@ -20,6 +22,8 @@ from whichside.study.store.footage import uncoded_segments
 from whichside.study.store.withdrawn import Withdrawn
 from whichside.study.videos import video_folder
 from whichside.tables.given import Table, as_files
+
+_log = logging.getLogger(__name__)
 
 
 def merge_choices(
@@ -51,6 +55,8 @@ def merge_choices(
             keep_files(study, RESPONSES_FILE)
             merged = replace(merged, revision=study.revision)
         amendment.tell_notes()
+        if doubt := clock_doubt(merged.looks):
+            _log.warning("Caution: %s", doubt)
         return refresh_files(study, merged=merged) or merged
 
 
