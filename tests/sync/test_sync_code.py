@@ -59,10 +59,12 @@ def test_a_psychopy_log_with_two_beeps_and_a_video_that_is_then_deleted(code, se
 
 
 @pytest.mark.parametrize("on_trial", [{}, {"marker_ms": 51_000}])
-def test_markers_may_outnumber_the_trials(code, on_trial):
+def test_markers_may_outnumber_the_trials(code, on_trial, whichside, tmp_path):
     markers = [{"clip": "P01", "marker_ms": ms} for ms in (51_000, 58_000)][len(on_trial) :]
     _, (row,) = code([{"clip": "P01", "start_ms": 54_000, **WHO, **on_trial}, *markers])
     assert_on_time(row)
+    assert whichside("merge", tmp_path / "study").exit_code == 0
+    assert list(read_csv(tmp_path / "study/responses.csv")[0])[-1] == "looking_reason"
 
 
 def test_one_marker_for_two_beeps_is_refused_until_its_sound_is_given(code, tmp_path):

@@ -20,7 +20,7 @@ def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
     """Yield what is wrong with the windows, and note those that run into the next trial's."""
     by_clip, overlaps = defaultdict(list), []
     timed = {t.clip for t in trials if t.start_ms is not None or t.end_ms is not None}
-    planned = (t for t in trials if timed and t.task and t.marker_ms is not None)
+    planned = (t for t in trials if timed and t.task and t.markers_ms)
     lost = (t for t in planned if t.clip not in timed)
     yield from (f"{t.place}: start_ms is empty" for t in lost)
     for trial in trials:
@@ -28,7 +28,7 @@ def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
             by_clip[trial.clip].append(trial)
     by_clip.pop("", None)
     for clip, own in by_clip.items():
-        is_shifted = any(t.offset_ms is not None or t.marker_ms is not None for t in own)
+        is_shifted = any(t.offset_ms is not None or t.markers_ms for t in own)
         yield from (f"{t.place}: {fault}" for t in own if (fault := _fault(t, is_shifted)))
         if len(own) == 1:
             continue
@@ -47,7 +47,7 @@ def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
     starts_ms = {t.start_ms for own in by_clip.values() for t in own if t.start_ms}
     if starts_ms and max(map(abs, starts_ms)) < FRAME_MS and any(ms % 1 for ms in starts_ms):
         yield f"every start_ms is in a video's first frame, as is {max(starts_ms):g}; {_SECONDS}"
-    marked = {t.clip for t in trials if t.marker_ms is not None or t.offset_ms is not None}
+    marked = {t.clip for t in trials if t.markers_ms or t.offset_ms is not None}
     if marked and (unmarked := sorted(by_clip.keys() - marked)):
         notes.append(f"With no offset or marker, {shortlist(unmarked, 3)} kept the log's clock.")
     if overlaps:

@@ -22,9 +22,7 @@ class Timing(Protocol):
     @property
     def offset_ms(self) -> float | None: ...
     @property
-    def marker_ms(self) -> float | None: ...
-    @property
-    def more_markers_ms(self) -> list[float]: ...
+    def markers_ms(self) -> Sequence[float]: ...
     @property
     def trial_end_ms(self) -> float | None: ...
 
@@ -51,11 +49,10 @@ def recordings(
     for at, clip in enumerate(clips):
         if clip:
             groups[clip].append(at)
-    is_logged = any(trial.marker_ms is not None for trial in trials)
+    is_logged = any(trial.markers_ms for trial in trials)
     for group in groups.values():
         if is_logged:
-            logged_ms = {ms for at in group if (ms := trials[at].marker_ms) is not None}
-            logged_ms.update(ms for at in group for ms in trials[at].more_markers_ms)
+            logged_ms = {ms for at in group for ms in trials[at].markers_ms}
             yield Recording(group, tuple(sorted(logged_ms)))
         else:
             yield Recording(group, (0.0,) if names_marker else ())

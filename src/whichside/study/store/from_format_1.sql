@@ -45,7 +45,7 @@ WHERE reason != 'mirroring declared by the lab'
 INSERT INTO trials
 SELECT id, origin, planned_clip, start_ms, end_ms, participant, task, trial, target_side,
        iif(place = 'the card game', NULL, mirrored), known_side, analyse, extra, place,
-       NULL, NULL, NULL, 0
+       NULL, '[]', NULL, 0
 FROM old_trials;
 
 -- A segment's window is now resolved, so an old segment is one for each way of coding.

@@ -1,9 +1,8 @@
 """The plan: who did what in each clip or window."""
 
 import json
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cache
 from operator import attrgetter
@@ -11,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 
 from whichside.formats.trial import Trial
 from whichside.study.store import Study
-from whichside.tables.times import MORE_MARKERS
 
 type Origin = Literal["table", "folder", "service"]
 
@@ -19,25 +17,21 @@ type Origin = Literal["table", "folder", "service"]
 class Planned(NamedTuple):
     """As much of a stored trial as says where to find it on the footage."""
 
+    markers_ms: Sequence[float]
     id: int
     origin: Origin
     clip: str
     start_ms: float | None
     end_ms: float | None
     offset_ms: float | None
-    marker_ms: float | None
-    more_markers: str | None
     trial_end_ms: float | None
     participant: str
     task: str
     trial: str
 
-    @property
-    def more_markers_ms(self) -> list[float]:
-        return list(map(float, re.findall(r"-?\d+\.\d+", self.more_markers or "")))
 
-
-_NAMES = [*(each.name for each in fields(Trial) if each.name != "extra"), "extra"]
+_AS_JSON = ("markers_ms", "extra")
+_NAMES = [*(each.name for each in fields(Trial) if each.name not in _AS_JSON), *_AS_JSON]
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join("?" * len(_NAMES))
 
 
@@ -73,9 +67,9 @@ def replace_trials(study: Study, trials: Iterable[Trial], origin: Origin) -> boo
 
 def planned_trials(study: Study, participant: str | None = None) -> list[Planned]:
     where = "" if participant is None else "WHERE participant = :participant"
-    more = f"iif(marker_ms IS NULL, NULL, json_extract(extra, '$.{MORE_MARKERS}'))"
-    query = f"SELECT {', '.join(Planned._fields).replace(MORE_MARKERS, more)} FROM trials {where}"
-    return list(map(Planned._make, study.db.execute(query, {"participant": participant})))
+    query = f"SELECT {', '.join(Planned._fields)} FROM trials {where}"
+    rows, read = study.db.execute(query, {"participant": participant}), cache(json.loads)
+    return [Planned(read(row[0]), *row[1:]) for row in rows]
 
 
 def linked_trials(study: Study, participant: str | None = None) -> Iterable[tuple[Any, ...]]:
@@ -134,8 +128,9 @@ def declared_mirroring(study: Study) -> dict[str, bool]:
 
 
 def _rows(trials: Iterable[Trial]) -> Iterable[tuple[object, ...]]:
-    plain, as_json = attrgetter(*_NAMES[:-1]), cache(lambda items: json.dumps(dict(items)))
-    return ((*plain(trial), as_json(tuple(trial.extra.items()))) for trial in trials)
+    plain, as_list = attrgetter(*_NAMES[: -len(_AS_JSON)]), cache(json.dumps)
+    as_object = cache(lambda items: json.dumps(dict(items)))
+    return ((*plain(t), as_list(t.markers_ms), as_object(tuple(t.extra.items()))) for t in trials)
 
 
 def _insert(study: Study, rows: Iterable[tuple[object, ...]], origin: Origin) -> None:

@@ -344,28 +344,28 @@ CREATE TABLE trials (
     extra TEXT NOT NULL,  -- JSON: further columns
     place TEXT NOT NULL,  -- file and row, for messages
     offset_ms REAL,
-    marker_ms REAL,
+    markers_ms TEXT NOT NULL,  -- JSON: when the log says that sync markers began
     trial_end_ms REAL,
     exclude INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO "trials" VALUES(7,'table','P02_calibration1.mp4',NULL,NULL,'P02','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 8',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(8,'table','P02_calibration2.mp4',NULL,NULL,'P02','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 9',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(9,'table','P02_TB.mp4',NULL,NULL,'P02','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 10',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(10,'table','P02_FB.mp4',NULL,NULL,'P02','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 11',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(11,'table','P02_IG.mp4',NULL,NULL,'P02','IG','1','right',NULL,NULL,1,'{}','trials.csv, row 12',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(12,'table','P02_CL.mp4',NULL,NULL,'P02','CL','1','left',NULL,NULL,1,'{}','trials.csv, row 13',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(13,'table','P03_calibration1.mp4',NULL,NULL,'P03','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 14',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(14,'table','P03_calibration2.mp4',NULL,NULL,'P03','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 15',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(15,'table','P03_TB.mp4',NULL,NULL,'P03','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 16',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(16,'table','P03_FB.mp4',NULL,NULL,'P03','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 17',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(17,'table','P03_IG.mp4',NULL,NULL,'P03','IG','1','right',NULL,NULL,1,'{}','trials.csv, row 18',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(18,'table','P03_CL.mp4',NULL,NULL,'P03','CL','1','right',NULL,NULL,1,'{}','trials.csv, row 19',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(19,'table','P04_calibration1.mp4',NULL,NULL,'P04','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 20',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(20,'table','P04_calibration2.mp4',NULL,NULL,'P04','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 21',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(21,'table','P04_TB.mp4',NULL,NULL,'P04','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 22',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(22,'table','P04_FB.mp4',NULL,NULL,'P04','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 23',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(23,'table','P04_IG.mp4',NULL,NULL,'P04','IG','1','left',NULL,NULL,1,'{}','trials.csv, row 24',NULL,NULL,NULL,0);
-INSERT INTO "trials" VALUES(24,'table','P04_CL.mp4',NULL,NULL,'P04','CL','1','right',NULL,NULL,1,'{}','trials.csv, row 25',NULL,NULL,NULL,0);
+INSERT INTO "trials" VALUES(7,'table','P02_calibration1.mp4',NULL,NULL,'P02','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 8',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(8,'table','P02_calibration2.mp4',NULL,NULL,'P02','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 9',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(9,'table','P02_TB.mp4',NULL,NULL,'P02','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 10',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(10,'table','P02_FB.mp4',NULL,NULL,'P02','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 11',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(11,'table','P02_IG.mp4',NULL,NULL,'P02','IG','1','right',NULL,NULL,1,'{}','trials.csv, row 12',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(12,'table','P02_CL.mp4',NULL,NULL,'P02','CL','1','left',NULL,NULL,1,'{}','trials.csv, row 13',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(13,'table','P03_calibration1.mp4',NULL,NULL,'P03','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 14',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(14,'table','P03_calibration2.mp4',NULL,NULL,'P03','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 15',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(15,'table','P03_TB.mp4',NULL,NULL,'P03','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 16',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(16,'table','P03_FB.mp4',NULL,NULL,'P03','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 17',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(17,'table','P03_IG.mp4',NULL,NULL,'P03','IG','1','right',NULL,NULL,1,'{}','trials.csv, row 18',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(18,'table','P03_CL.mp4',NULL,NULL,'P03','CL','1','right',NULL,NULL,1,'{}','trials.csv, row 19',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(19,'table','P04_calibration1.mp4',NULL,NULL,'P04','calibration','1',NULL,NULL,'left',0,'{}','trials.csv, row 20',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(20,'table','P04_calibration2.mp4',NULL,NULL,'P04','calibration','2',NULL,NULL,'right',0,'{}','trials.csv, row 21',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(21,'table','P04_TB.mp4',NULL,NULL,'P04','TB','1','left',NULL,NULL,1,'{}','trials.csv, row 22',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(22,'table','P04_FB.mp4',NULL,NULL,'P04','FB','1','left',NULL,NULL,1,'{}','trials.csv, row 23',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(23,'table','P04_IG.mp4',NULL,NULL,'P04','IG','1','left',NULL,NULL,1,'{}','trials.csv, row 24',NULL,'[]',NULL,0);
+INSERT INTO "trials" VALUES(24,'table','P04_CL.mp4',NULL,NULL,'P04','CL','1','right',NULL,NULL,1,'{}','trials.csv, row 25',NULL,'[]',NULL,0);
 CREATE TABLE uploads (
     id TEXT PRIMARY KEY,  -- a keyed digest of the fields and the content, by which a retry is known
     participant TEXT NOT NULL,

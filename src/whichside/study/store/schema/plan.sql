@@ -20,7 +20,7 @@ CREATE TABLE trials (
     extra TEXT NOT NULL,  -- JSON: further columns
     place TEXT NOT NULL,  -- file and row, for messages
     offset_ms REAL,
-    marker_ms REAL,
+    markers_ms TEXT NOT NULL,  -- JSON: when the log says that sync markers began
     trial_end_ms REAL,
     exclude INTEGER NOT NULL DEFAULT 0
 );
