@@ -20,7 +20,7 @@ from whichside.study.store import GAZE_FILE, Study
 from whichside.study.store.games import has_games
 from whichside.study.store.runs import all_runs
 from whichside.study.store.tracks import save_judgements
-from whichside.study.store.trials import count_trials
+from whichside.study.store.trials import count_trials, has_service_trials
 from whichside.tables.writing import write_table
 
 RUNS_FILE, ROUNDS_FILE = "runs.csv", "card_rounds.csv"
@@ -89,7 +89,7 @@ def _kept(study: Study) -> set[str]:
     begun = {run.experiment for run in all_runs(study) if run.consented}
     is_due = {
         GAZE_FILE: count_trials(study),
-        RESPONSES_FILE: count_trials(study, "service", analysed=True),
+        RESPONSES_FILE: has_service_trials(study, analysed=True),
         GAMES_FILE: has_games(study),
         RUNS_FILE: begun,
         ROUNDS_FILE: "cards" in begun,

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import starmap
 
-from pydantic_core import from_json  # twice as quick as `json`, and shares repeated words
+from pydantic_core import from_json, to_json  # twice as quick as `json`; shares repeated words
 
 from whichside import __version__
 from whichside.looks import LOOKS_VERSION
@@ -54,8 +54,7 @@ def _add_machine_codes(study: Study, rows: Sequence[TrialLook]) -> None:
     cached = tracks.cached_judgements(study, only) if sittings else {}
     for sitting in sittings.values():
         inputs = [(row.track, row.start_ms, row.end_ms, row.trusted_side) for row in sitting]
-        made_of = f"{method} {bool(sitting[0].participant)} {inputs}"
-        digest = hashlib.sha256(made_of.encode()).hexdigest()
+        digest = hashlib.sha256(to_json([method, bool(sitting[0].participant), inputs])).hexdigest()
         judgement = cached.get(digest) or _judge(study, sitting, digest)
         for row, code in zip(sitting, from_json(judgement), strict=True):
             row.machine = MachineCode._make(code)

@@ -18,10 +18,11 @@ class Exclusions:
                WHERE exclude AND participant != '' AND task != '' AND (analyse OR NOT EXISTS (
                    SELECT 1 FROM trials retake WHERE analyse AND t.trial IN ('', trial)
                    AND (participant, task) = (t.participant, t.task)
-               )) ORDER BY 1, 2, 3""",
+               ))""",
             (IN_THE_TABLE,),
         )
-        self.all = list(map(Exclusion._make, rows))
+        # With ORDER BY, SQLite would walk through all trials and not just the marked ones.
+        self.all = sorted(map(Exclusion._make, rows), key=lambda each: each[:3])
         self._reasons = {exclusion.key: exclusion.reason for exclusion in self.all}
         self._participants = {exclusion.participant for exclusion in self.all}
 

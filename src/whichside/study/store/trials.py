@@ -86,9 +86,13 @@ def linked_trials(study: Study, participant: str | None = None) -> Iterable[tupl
     )
 
 
-def count_trials(study: Study, origin: Origin | None = None, *, analysed: bool = False) -> int:
-    query = "SELECT count(*) FROM trials WHERE origin = ifnull(?, origin) AND analyse >= ?"
-    return study.db.execute(query, (origin, analysed)).fetchone()[0]
+def count_trials(study: Study) -> int:
+    return study.db.execute("SELECT count(*) FROM trials").fetchone()[0]
+
+
+def has_service_trials(study: Study, *, analysed: bool = False) -> bool:
+    query = "SELECT 1 FROM trials WHERE origin = 'service' AND analyse >= ?"
+    return bool(study.db.execute(query, (analysed,)).fetchone())
 
 
 def table_values(study: Study, table: Literal["trials", "choices"], column: str) -> set[str]:

@@ -15,7 +15,7 @@ from whichside.study.service.runs import EXPERIMENTS
 from whichside.study.store import Study
 from whichside.study.store.games import has_games
 from whichside.study.store.runs import Run, all_runs
-from whichside.study.store.trials import count_trials
+from whichside.study.store.trials import has_service_trials
 from whichside.tasks.settings import copy_defaults
 from whichside.web.guard import Access
 from whichside.web.service.background import Background
@@ -45,7 +45,7 @@ class Service:
     async def lifespan(self, _: FastAPI) -> AsyncIterator[None]:
         """Take up whatever the last run of the service left undone."""
         clear_incoming(self.folder)
-        if count_trials(self._study, "service"):
+        if has_service_trials(self._study):
             self.background.ask("code")
         if has_games(self._study) or all_runs(self._study):
             self.background.ask("tables")
