@@ -157,3 +157,19 @@ def test_pavlovias_clips_are_matched_to_their_own_participant(code, samples, tmp
     assert [(row["clip"][:3], row["participant"], row["look"]) for row in gaze] == [
         (who, who, "image_right") for who in ("P01", "P02")
     ]
+
+
+def test_a_recording_is_one_however_its_rows_spell_it(code):
+    early = {"clip": "P01.mp4", "start_ms": 5500, "offset_ms": -2000, **WHO, "task": "FB"}
+    run, (short, right) = code([early, {"clip": "p01", "start_ms": 6000, **WHO}])
+    assert (short["end_ms"], short["look"]) == ("4000", "none")
+    assert "log's clock" not in run.stderr
+    assert_on_time(right)
+
+
+def test_an_empty_offset_among_differing_ones_is_not_taken_for_zero(code):
+    times_ms = ((3000, -2000), (6000, ""), (9000, -2010))
+    _, gaze = code([{"clip": "P01", "start_ms": ms, "offset_ms": by} for ms, by in times_ms])
+    assert [(row["status"], "no offset_ms" in row["reason"]) for row in gaze] == [
+        ("unusable", True)
+    ] * 3

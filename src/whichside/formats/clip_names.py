@@ -25,7 +25,7 @@ def locate_clips(names: Iterable[str], clips: Collection[str]) -> dict[str, str]
         return exact
     by_stem = defaultdict(list)
     for clip in clips:
-        stem = _parts(clip)[-1]
+        stem = name_parts(clip)[-1]
         for spelling in {stem, _unprefixed(stem)}:
             by_stem[spelling].append(clip)
     fits = {name: _fitting(name, by_stem) for name in names - exact.keys()}
@@ -35,26 +35,26 @@ def locate_clips(names: Iterable[str], clips: Collection[str]) -> dict[str, str]
             [f"{name!r} could be {' or '.join(fits[name][:3])}" for name in ambiguous],
         )
     located = exact | {name: found[0] for name, found in fits.items() if found}
-    spellings = {name: (_parts(name), _suffix(name) or _suffix(c)) for name, c in located.items()}
+    spellings = {n: (name_parts(n), _suffix(n) or _suffix(clip)) for n, clip in located.items()}
     claims = Counter(clip for clip, _ in {(c, spellings[name]) for name, c in located.items()})
     return {
         name: clip
         for name, clip in located.items()
-        if claims[clip] == 1 or spellings[name] == (_parts(clip), _suffix(clip))
+        if claims[clip] == 1 or spellings[name] == (name_parts(clip), _suffix(clip))
     }
 
 
 def _fitting(name: str, by_stem: Mapping[str, list[str]]) -> list[str]:
     """Return the files that fit best: by their folders first, and then by their suffix."""
-    *folders, stem = parts = _parts(name)
+    *folders, stem = parts = name_parts(name)
     bare = _unprefixed(stem)
-    alike = by_stem.get(stem) or [c for c in by_stem.get(bare, ()) if _parts(c)[-1] == bare]
+    alike = by_stem.get(stem) or [c for c in by_stem.get(bare, ()) if name_parts(c)[-1] == bare]
     fitting = [
         clip
         for clip in alike
-        if all(a == b for a, b in zip(folders[::-1], _parts(clip)[-2::-1], strict=False))
+        if all(a == b for a, b in zip(folders[::-1], name_parts(clip)[-2::-1], strict=False))
     ]
-    fitting = [clip for clip in fitting if _parts(clip) == parts] or fitting
+    fitting = [clip for clip in fitting if name_parts(clip) == parts] or fitting
     return [clip for clip in fitting if _suffix(clip) == _suffix(name)] or fitting
 
 
@@ -62,7 +62,8 @@ def _unprefixed(stem: str) -> str:
     return _PAVLOVIA_PREFIX.sub("", stem)
 
 
-def _parts(name: str) -> tuple[str, ...]:
+def name_parts(name: str) -> tuple[str, ...]:
+    """Return the folders and the stem, in lower case."""
     text = unicodedata.normalize("NFKC", name).casefold().removesuffix(_suffix(name))
     return tuple(part for part in text.replace("\\", "/").split("/") if part != ".") or ("",)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from whichside.formats.clip_names import name_parts
 from whichside.formats.trial import Trial
 from whichside.gaze.codes import Settings, Window
 from whichside.wording import shortlist
@@ -47,8 +48,8 @@ def faults(trials: Sequence[Trial], notes: list[str]) -> Iterator[str]:
     starts_ms = {t.start_ms for own in by_clip.values() for t in own if t.start_ms}
     if starts_ms and max(map(abs, starts_ms)) < FRAME_MS and any(ms % 1 for ms in starts_ms):
         yield f"every start_ms is in a video's first frame, as is {max(starts_ms):g}; {_SECONDS}"
-    marked = {t.clip for t in trials if t.markers_ms or t.offset_ms is not None}
-    if marked and (unmarked := sorted(by_clip.keys() - marked)):
+    marked = {name_parts(t.clip) for t in trials if t.markers_ms or t.offset_ms is not None}
+    if marked and (unmarked := sorted(clip for clip in by_clip if name_parts(clip) not in marked)):
         notes.append(f"With no offset or marker, {shortlist(unmarked, 3)} kept the log's clock.")
     if overlaps:
         notes.append(

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -22,13 +22,13 @@ _log = logging.getLogger(__name__)
 
 
 def resolve_windows(
-    study: Study, trials: Sequence[Planned], contents: Sequence[str | None]
+    study: Study, trials: Sequence[Planned], clips: Sequence[str], contents: Sequence[str | None]
 ) -> list[Window | Unplaced]:
-    """Return each trial's window. `contents` are their videos', and no video is read here."""
+    """Return each trial's window. `clips` and `contents` are their videos', which stay unread."""
     windows: list[Window | Unplaced] = [Window(t.start_ms, t.end_ms) for t in trials]
     _, length_ms = Window().span_ms(study.settings.coding)
     found = _stored(study)
-    for group, logged_ms in _recordings(study, trials):
+    for group, logged_ms in _recordings(study, trials, clips):
         own, evidence = [trials[at] for at in group], found.get(contents[group[0]], _UNSEARCHED)
         clock = fit_clock(logged_ms, evidence) if logged_ms else None
         if clock or len(own) > 1 or own[0].offset_ms or own[0].trial_end_ms:
@@ -85,13 +85,13 @@ def find_markers(study: Study, workers: Workers) -> bool:
 
 def alignments(study: Study) -> list[Alignment]:
     """Return the evidence for each recording that has a marker in the trials."""
-    trials = planned_trials(study)
-    if not (marked := [each for each in _recordings(study, trials) if each.markers_ms]):
+    trials, linked = planned_trials(study), footage.linked_clips(study)
+    clips = [linked.get(trial.id, "") for trial in trials]
+    if not (marked := [each for each in _recordings(study, trials, clips) if each.markers_ms]):
         return []
-    clips, files, found = footage.linked_clips(study), footage.stored_files(study), _stored(study)
-    results = []
+    files, found, results = footage.stored_files(study), _stored(study), []
     for group, logged_ms in marked:
-        file = files.get(clip := clips.get(trials[group[0]].id, ""))
+        file = files.get(clip := clips[group[0]])
         evidence = found.get(file.content if file else None, _UNSEARCHED)
         starts_ms = tuple(trials[at].start_ms or 0.0 for at in group)
         results.append(Alignment(clip, logged_ms, starts_ms, evidence))
@@ -109,6 +109,7 @@ def _stored(study: Study) -> dict[str | None, Evidence]:
     return {content: Evidence.from_lists(found) for content, found in stored.items()}
 
 
-def _recordings(study: Study, trials: Sequence[Planned]) -> Iterator[Recording]:
-    clips = ["" if trial.origin == "service" else trial.clip for trial in trials]
-    return recordings(trials, clips, names_marker=study.settings.sync.signal != "auto")
+def _recordings(study: Study, trials: Sequence[Planned], clips: Sequence[str]) -> list[Recording]:
+    """Group by the files that were found, as a table may spell one in several ways."""
+    clips = ["" if t.origin == "service" else clip for t, clip in zip(trials, clips, strict=True)]
+    return list(recordings(trials, clips, names_marker=study.settings.sync.signal != "auto"))

@@ -52,7 +52,7 @@ def _links(
     settings, links = study.settings.coding, {}
     segments = {segment: id_ for id_, segment in footage.stored_segments(study).items()}
     found = [files.get(clip, _NO_FILE) for clip in clips]
-    windows = resolve_windows(study, trials, [file.content for file in found])
+    windows = resolve_windows(study, trials, clips, [file.content for file in found])
     for trial, clip, file, window in zip(trials, clips, found, windows, strict=True):
         if isinstance(window, Unplaced):
             links[trial.id] = Link(clip, None, None, None, *window)

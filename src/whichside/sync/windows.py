@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from whichside.gaze.codes import Window
 from whichside.sync.clock import Clock
 
-BEFORE_RECORDING = "before the recording"
+BEFORE_RECORDING, NO_OFFSET = "before the recording", "offset unknown"
 
 
 class Timing(Protocol):
@@ -68,6 +68,9 @@ def place_windows(
     if clock and clock.cause:
         return [Unplaced(clock.cause, clock.reason)] * len(trials)
     offsets_ms = {trial.offset_ms for trial in trials} - {None}
+    if len(offsets_ms) > 1 and any(trial.offset_ms is None for trial in trials):
+        reason = "some trials of this recording have no offset_ms, and the others' differ"
+        return [Unplaced(NO_OFFSET, reason)] * len(trials)
     shared_ms = offsets_ms.pop() if len(offsets_ms) == 1 else None
     placed = [_converted(trial, clock, shared_ms) for trial in trials]
     starts_ms = [*sorted(start for start, _, _ in placed if start is not None), math.inf]
