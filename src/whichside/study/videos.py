@@ -1,5 +1,6 @@
 """The videos that a study knows: where they are, and which have come or gone."""
 
+import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from whichside.study.store.withdrawn import Withdrawn
 
 RECORDINGS = "recordings"  # where, inside the study, the service keeps what it records
 PARALLEL_HASH_BYTES = 200_000_000  # below this, starting workers costs more than it saves
+_EMPTY = hashlib.sha256().hexdigest()
 
 
 def video_folder(study: Study) -> Path | None:
@@ -73,13 +75,15 @@ def fingerprint(study: Study, videos: dict[str, Path], workers: Workers) -> dict
 def take_in(study: Study, folder: Path, files: dict[str, File]) -> None:
     """Make `files` the contents of the lab's video folder, less any that were withdrawn.
 
-    A coded video that has gone stays in the study, unless it was only renamed or converted.
+    A coded video that is gone or emptied stays in the study, unless it was renamed or converted.
     """
     folder, home, withdrawn = folder.resolve(), study.folder.resolve(), Withdrawn(study)
     if folder == home / RECORDINGS:
         return
     stored = footage.stored_files(study)
     known = {clip: file for clip, file in stored.items() if not file.recorded}
+    emptied = [c for c in known.keys() & files if known[c].content != files[c].content == _EMPTY]
+    files = files | {clip: files[clip]._replace(content=None) for clip in emptied}
     _refuse_another_folder(study, folder, known, files)
     from_study = Path(os.path.relpath(folder, home) if folder.drive == home.drive else folder)
     study.settings.video_folder = {"from_study": from_study.as_posix(), "absolute": str(folder)}
