@@ -22,7 +22,7 @@ _ALSO_CALLED = {
     "marker_ms": ("markertime", "markerstart", "synctime", "syncms", "beepms"),
     "known_side": ("known", "calibrationside"),
     "analyse": ("analysed", "analysis", "include"),
-    "exclude": ("exclusion", "drop", "dropped", "omit", "discard"),
+    "exclude": ("exclusion", "excl", "drop", "dropped", "omit", "discard", "reject", "rejected"),
 }
 
 
