@@ -4,11 +4,13 @@ import io
 import shutil
 import sqlite3
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import whichside
 from tests.faults.running import read_only
+from whichside.errors import InputError
 from whichside.study.store import Study
 
 
@@ -162,3 +164,39 @@ def test_ctrl_c_as_a_transaction_begins_leaves_none_open(coded):
         with pytest.raises(KeyboardInterrupt), study.without_syncing(), study.transaction():
             pass
         assert not db.in_transaction
+
+
+def test_a_video_that_was_emptied_keeps_its_results(coded):
+    before = coded.rows("gaze.csv")
+    for path in coded.videos.iterdir():
+        path.write_bytes(b"")
+    for _ in range(2):
+        coded.code()
+        assert coded.rows("gaze.csv") == before
+
+
+@pytest.mark.parametrize("name", ["mirrored", "count_returns", "allow_unmatched"])
+def test_a_word_is_not_taken_for_true(coded, name):
+    before = coded.state()
+    with pytest.raises(InputError, match=f"{name} is 'false'"):
+        whichside.merge_choices(coded.study, **{name: "false"})
+    assert coded.state() == before
+
+
+def test_python_takes_values_as_pandas_gives_them(filmed):
+    trials, choices = (pd.read_csv(io.StringIO(text)) for text in (filmed.trials, filmed.choices))
+    for table in (trials, choices):
+        table["participant"] = table["participant"].str[1:].astype(int)
+    choices = choices.assign(keys=[["a", 1]] * len(choices)).set_index(["participant", "task"])
+    study, (first, second) = filmed.study, trials["participant"].unique()
+    whichside.code_folder(
+        filmed.videos, study, trials=trials, mirrored=np.False_, min_degrees=np.float32(5)
+    )
+    merged = whichside.merge_choices(study, iter([choices]), allow_unmatched=np.True_)
+    assert filmed.results("choice") == {k[2:]: v for k, v in filmed.choice_scores.items()}
+    assert set(merged.columns["keys"]) == {'["a", 1]'}
+    assert whichside.exclude(study, first, "asleep") == 2
+    assert whichside.include(study, first) == []
+    assert whichside.withdraw(study, second).n_trials == 2
+    with pytest.raises(InputError, match="path or a data frame, not Series"):
+        whichside.merge_choices(study, choices["choice"])

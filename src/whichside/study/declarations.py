@@ -12,7 +12,7 @@ from whichside.formats.trial_tables import read_trials
 from whichside.study.exclusions import excluded_footage, follow_renamings
 from whichside.study.linking import link_trials, replace_plan
 from whichside.study.store import Study, footage, trials
-from whichside.tables.given import Table, as_files
+from whichside.tables.given import Table, as_files, as_flag
 from whichside.tables.mapping import (
     SHARED_FIELDS,
     TRIAL_FIELDS,
@@ -182,7 +182,7 @@ class Amendment:
     def _store_mirroring(self) -> None:
         study, flag = self._study, self.given.get("mirrored")
         before = None if "mirrored" in self._forget else study.settings.mirrored
-        study.settings.mirrored = now = before if flag is None else bool(flag)
+        study.settings.mirrored = now = before if flag is None else as_flag(flag, "mirrored")
         if flag is None and self._plan is None:
             return
         against = trials.trials_mirrored_otherwise(study, now)

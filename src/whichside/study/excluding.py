@@ -15,7 +15,8 @@ def exclude(
     """
     with opened(study) as study:
         check_files(study)
-        covered = add_exclusion(study, Exclusion(participant, task, str(trial), reason.strip()))
+        names = str(participant), str(task), str(trial)
+        covered = add_exclusion(study, Exclusion(*names, reason.strip()))
         refresh_files(study)
     return covered
 
@@ -26,6 +27,6 @@ def include(
     """Undo the exclusion made with these very names, and return the participant's other ones."""
     with opened(study) as study:
         check_files(study)
-        remaining = remove_exclusion(study, Exclusion(participant, task, str(trial), ""))
+        remaining = remove_exclusion(study, Exclusion(str(participant), str(task), str(trial), ""))
         refresh_files(study)
     return remaining

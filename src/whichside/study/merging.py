@@ -21,7 +21,7 @@ from whichside.study.store.choices import replace_choices, stored_choices
 from whichside.study.store.footage import uncoded_segments
 from whichside.study.store.withdrawn import Withdrawn
 from whichside.study.videos import video_folder
-from whichside.tables.given import Table, as_files
+from whichside.tables.given import Table, as_files, as_flag
 
 _log = logging.getLogger(__name__)
 
@@ -48,9 +48,9 @@ def merge_choices(
         with study.transaction():
             amendment = Amendment(study, declarations, with_choices=bool(paths))
             if count_returns is not None:
-                study.settings.count_returns = count_returns
+                study.settings.count_returns = as_flag(count_returns, "count_returns")
             if allow_unmatched is not None:
-                study.settings.allow_unmatched = allow_unmatched
+                study.settings.allow_unmatched = as_flag(allow_unmatched, "allow_unmatched")
             merged = _merge(study, paths, _amended_looks(study, amendment), amendment)
             keep_files(study, RESPONSES_FILE)
             merged = replace(merged, revision=study.revision)

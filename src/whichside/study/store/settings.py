@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from whichside.defaults import SEED
 from whichside.gaze.codes import Settings
 from whichside.sync.evidence import Search
 from whichside.tables.mapping import Mappings, Recode, Rename, Where
+from whichside.tables.plain import plain
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Setting[T]:
         return self._default if row is None else self._load(json.loads(row[0]))
 
     def __set__(self, settings: "StudySettings", value: T) -> None:
-        text = json.dumps(value, default=asdict)
+        text = json.dumps(plain(value))
         settings.db.execute("REPLACE INTO settings VALUES (?, ?)", (self._name, text))
 
 

@@ -52,6 +52,7 @@ def withdraw(study: StudyOrFolder, participant: str) -> Withdrawal:
     The result lists the `videos` and other files that are left for you to delete or check.
     Withdrawing someone again is harmless, and finishes a withdrawal that was interrupted.
     """
+    participant = str(participant)  # pandas reads a column of numbers as numbers
     with opened(study) as study:
         with suppress(InTheWayError):  # it must not keep them in the store
             check_files(study)
