@@ -316,6 +316,13 @@ def test_faults_in_a_table_are_reported_together(read, tmp_path):
         read(path)
 
 
+def test_a_look_after_the_window_is_left_out_and_no_look_has_no_onset(read, tmp_path):
+    rows = "clip,look,onset_ms\na,image_left,3500\nb,none,3000\nc,image_left,2900"
+    found = read(text(tmp_path / "c.csv", rows))
+    assert [(c.clip, c.onset_ms) for c in found.codes] == [("b.mp4", None), ("c.mp4", 2900)]
+    assert found.notes == ["1 left out, as the look began after the window's end: c.csv, row 2."]
+
+
 @pytest.mark.parametrize("onset", ["0.65", "-20", "9900"])
 def test_onsets_in_seconds_or_from_another_zero_are_refused(read, tmp_path, onset):
     with pytest.raises(InputError, match="row 2: onset_ms"):

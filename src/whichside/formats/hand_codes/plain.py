@@ -52,8 +52,12 @@ def read_plain(table: pd.DataFrame, into: Collector) -> None:
             onset_ms < 0 or 0 < onset_ms < MIN_ONSET_MS or onset_ms > 2 * rows[0].question.length_ms
         ):
             into.refuse(f"{at.place}: onset_ms is {onset_ms:g}; give ms from the window's start")
+        elif look in ("none", "unusable") or math.isnan(onset_ms):
+            into.add(rows[0], Answer(str(look), None), at)
+        elif onset_ms > rows[0].question.length_ms:
+            into.omit("the look began after the window's end", at.place)
         else:
-            into.add(rows[0], Answer(str(look), None if math.isnan(onset_ms) else onset_ms), at)
+            into.add(rows[0], Answer(str(look), onset_ms), at)
 
 
 def _windows(rows: Sequence[TrialWindow], start_ms: float, end_ms: float) -> Sequence[TrialWindow]:
