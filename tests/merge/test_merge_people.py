@@ -154,3 +154,13 @@ def test_another_face_needs_its_own_track_and_its_own_answers(one):
     assert set(responses(one.study)["reason"]) == {"file missing"}
     one.code("--face", "largest")
     assert responses(one.study).equals(before)
+
+
+def test_codes_that_stop_counting_are_pointed_out(one):
+    one.answer("a.mp4", Answer(RIGHT, 400))
+    assert "no longer count" not in one.code().said
+    one.film("a.mp4", "return", footage="the same, compressed")
+    assert "1 of people's codes no longer count" in one.code().said
+    one.film("a.mp4", "return")
+    assert "no longer count" not in one.code().said
+    assert one.gaze()["status"] == "human"

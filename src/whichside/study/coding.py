@@ -1,5 +1,6 @@
 """The job of `code`: read only the video that is new, and keep each track as it comes."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing
@@ -19,7 +20,9 @@ from whichside.study.declarations import Amendment, Declarations
 from whichside.study.linking import link_trials
 from whichside.study.merge.responses import derive_responses
 from whichside.study.store import GAZE_FILE, Study, StudyOrFolder, footage, opened, tracks
+from whichside.study.store.human_codes import standing_codes
 
+LAPSED = "Note: %d of people's codes no longer count, as their video, window, rule or face changed."
 FEWEST_TO_BLAME_MACHINE = 3  # files that fail with no success between them
 
 
@@ -60,7 +63,7 @@ def code_folder(
         amendment = Amendment(study, declarations, coding=given)
         found = video_files.list_videos(study, Path(videos))
         check_files(study, GAZE_FILE, inputs=[declarations.get("trials")])
-        files = video_files.fingerprint(study, found, workers)
+        files, n_human = video_files.fingerprint(study, found, workers), len(standing_codes(study))
         with study.transaction():  # so that a fault in the trials changes nothing
             video_files.take_in(study, Path(videos), files)
             choose_marker(study, sync, sync_sound)
@@ -71,6 +74,8 @@ def code_folder(
             if find_markers(study, workers):
                 link_trials(study)
             note_early_ends(study)
+            if (n_lapsed := n_human - len(standing_codes(study))) > 0:
+                logging.getLogger(__name__).warning(LAPSED, n_lapsed)
             todo = _jobs(study, workers, retry=True)
             failures = _track(study, todo, workers)
         finally:

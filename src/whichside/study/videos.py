@@ -1,6 +1,5 @@
 """The videos that a study knows: where they are, and which have come or gone."""
 
-import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,6 @@ from whichside.study.store.withdrawn import Withdrawn
 
 RECORDINGS = "recordings"  # where, inside the study, the service keeps what it records
 PARALLEL_HASH_BYTES = 200_000_000  # below this, starting workers costs more than it saves
-_EMPTY = hashlib.sha256().hexdigest()
 
 
 def video_folder(study: Study) -> Path | None:
@@ -82,8 +80,8 @@ def take_in(study: Study, folder: Path, files: dict[str, File]) -> None:
         return
     stored = footage.stored_files(study)
     known = {clip: file for clip, file in stored.items() if not file.recorded}
-    emptied = [c for c in known.keys() & files if known[c].content != files[c].content == _EMPTY]
-    files = files | {clip: files[clip]._replace(content=None) for clip in emptied}
+    empty = [clip for clip in known.keys() & files if not size_in(files[clip].stamp)]
+    files |= {c: File(False, "0", None) for c in empty if files[c].content != known[c].content}
     _refuse_another_folder(study, folder, known, files)
     from_study = Path(os.path.relpath(folder, home) if folder.drive == home.drive else folder)
     study.settings.video_folder = {"from_study": from_study.as_posix(), "absolute": str(folder)}
