@@ -113,6 +113,7 @@ def test_psychopys_camera_gives_the_offset(code):
     ("rows", "option", "message"),
     [
         ([{"t": 4}, {"t": 14}, {"t": 114}], "t=start_ms", "=start_s"),
+        ([{"t": 4, "offset_ms": 900}, {"t": 14}, {"t": 24}], "t=start_ms", "only 10 ms apart"),
         ([{"t": 4.25}], "t=start_ms", "first frame"),
         ([{"t": 4, "end_ms": 7}], "t=start_ms", "lasts 3 ms"),
         ([{"t": 1.7e12}], "t=start_ms", "hours into the recording"),
@@ -173,3 +174,15 @@ def test_an_empty_offset_among_differing_ones_is_not_taken_for_zero(code):
     assert [(row["status"], "no offset_ms" in row["reason"]) for row in gaze] == [
         ("unusable", True)
     ] * 3
+
+
+@pytest.mark.parametrize(
+    ("first", "apart"), [({"offset_ms": -2000}, []), ({"marker_ms": 3000}, [{"marker_ms": 10_000}])]
+)
+def test_a_withdrawal_leaves_the_clock_of_a_shared_recording(
+    code, whichside, tmp_path, first, apart
+):
+    leaving = {"start_ms": 2500, **WHO, "participant": "P02", **first}
+    code([{"clip": "P01"} | row for row in (leaving, *apart, {"start_ms": 6000, **WHO})])
+    assert whichside("withdraw", tmp_path / "study", "P02", "--yes").exit_code == 0
+    assert_on_time(*code(None)[1])

@@ -21,6 +21,6 @@ class Trial:
     extra: Mapping[str, str] = field(default_factory=dict)
     place: str = ""  # file and row, for messages
     offset_ms: float | None = None
-    markers_ms: tuple[float, ...] = ()  # its own, and any logged in rows beside it
+    markers_ms: tuple[float, ...] = ()  # its own, or all of its recording's
     exclude: bool = False
     trial_end_ms: float | None = None

@@ -51,8 +51,7 @@ def trials_in(
 ) -> list[Trial]:
     """Read a long table that has our names and values."""
     problems: list[str] = []
-    logged_ms = Fields(cells, problems, []).numbers("marker_ms")
-    cells, markers_ms = times.without_marker_rows(cells, logged_ms)
+    cells, markers_ms = times.without_marker_rows(cells, problems)
     fields = Fields(cells, problems, [] if notes is None else notes)
     starts, ends = fields.numbers("start_ms"), fields.numbers("end_ms")
     targets, known = fields.sides("target_side"), fields.sides("known_side")
@@ -109,7 +108,7 @@ def _long_table(path: Path, mappings: Mappings) -> Cells:
     if "clip" not in cells.columns:
         raise written.lacks(["clip"], "Name the column of file names with --column YOURS=clip.")
     _check_misspelt_columns(cells, mappings)
-    return cells
+    return times.with_offsets_filled(cells)
 
 
 def _check_mapped_columns(written: Cells, cells: Cells, mappings: Mappings) -> None:
