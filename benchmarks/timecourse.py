@@ -20,7 +20,7 @@ from whichside.modelling.timecourse.clusters import Permuting
 
 PERMUTATIONS = 10_000
 PEER = """
-import json, sys, time, mne, numpy as np
+import functools, json, sys, time, mne, numpy as np
 from scipy import stats
 values, split = np.load(sys.argv[1]), int(sys.argv[2])
 options = dict(threshold=stats.t.ppf(0.975, len(values) - 1), rng=1, verbose="error")
@@ -29,7 +29,7 @@ for n in (100, int(sys.argv[3])):
     if split:
         found = mne.stats.permutation_cluster_test(
             [values[:split], values[split:]], n_permutations=n,
-            stat_fun=mne.stats.ttest_ind_no_p, **options)
+            stat_fun=functools.partial(mne.stats.ttest_ind_no_p, equal_var=False), **options)
     else:
         found = mne.stats.permutation_cluster_1samp_test(values, n_permutations=n, **options)
 print(json.dumps([time.process_time() - began, min(found[2])]))

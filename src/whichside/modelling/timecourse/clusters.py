@@ -20,7 +20,7 @@ LEAST_SD = 1e-3  # a bin in which all look alike has a very large t, not an infi
 CELLS_AT_ONCE = 250_000
 TIE = 1e-9
 
-type Statistic = Callable[[Floats], tuple[Floats, Floats]]
+type Statistic = Callable[[Floats], tuple[Floats, Floats, Floats]]  # an estimate, its t and df
 
 
 @dataclass(frozen=True)
@@ -61,14 +61,15 @@ class Permuting:
         values, _ = _usable(values)
         if (n := len(values)) < 2:
             return None
-        counts = (~np.isnan(values)).sum(axis=0)[:, None].clip(2)
+        present = (~np.isnan(values)).sum(axis=0)[:, None]
+        counts = present.clip(2)
         filled = np.nan_to_num(values).T
         squares = (filled**2).sum(axis=1)[:, None]
 
-        def statistic(signs: Floats) -> tuple[Floats, Floats]:
+        def statistic(signs: Floats) -> tuple[Floats, Floats, Floats]:
             mean = filled @ signs / counts
             variance = np.maximum((squares - counts * mean**2) / (counts - 1), LEAST_SD**2)
-            return mean, mean / np.sqrt(variance / counts)
+            return mean, mean / np.sqrt(variance / counts), present - 1.0
 
         is_exact = 2 ** (n - 1) <= self.permutations
         if is_exact:  # a flip of everyone only mirrors another, so one person is left as they are
@@ -76,34 +77,21 @@ class Permuting:
         else:
             draws = self._draws(values, lambda rng, k: 1.0 - 2 * rng.integers(0, 2, (n, k), bool))
         names = "paired t", difference
-        return self._test(values, 1, statistic, np.ones(n), draws, is_exact, 0.5 ** (n - 1), names)
+        return self._test(values, statistic, np.ones(n), draws, is_exact, 0.5 ** (n - 1), names)
 
     def across(
         self, values: Floats, predictor: Floats, difference: str | None
     ) -> ClusterTest | None:
-        """Test the slope on a property of participants. For groups coded 1 and 0, it is their t."""
+        """Test the slope on a property of participants, which with two values makes two groups."""
         values, kept = _usable(np.where(np.isnan(predictor)[:, None], np.nan, values))
         predictor, n = predictor[kept], len(values)
         levels, sizes = np.unique(predictor, return_counts=True)
         if n < 3 or len(levels) < 2:
             return None
-        present = 1.0 * ~np.isnan(values).T
-        counts = present.sum(axis=1)[:, None].clip(3)
-        filled = np.nan_to_num(values).T
-        centred = (filled - filled.sum(axis=1)[:, None] / counts) * present
-        squares = (centred**2).sum(axis=1)[:, None]
-        shift, scale = predictor.mean(), predictor.std()
-
-        def statistic(given: Floats) -> tuple[Floats, Floats]:
-            x = (given - shift) / scale
-            spread = present @ x**2 - (present @ x) ** 2 / counts
-            spread[spread < TIE] = np.inf  # the bin has one group alone
-            slope = (products := centred @ x) / spread
-            variance = np.maximum((squares - slope * products) / (counts - 2), LEAST_SD**2)
-            return slope / scale, products / np.sqrt(variance * spread)
-
+        are_groups = len(levels) == 2
+        statistic = _welch(values, *levels) if are_groups else _slope(values, predictor)
         orders = math.factorial(n) // math.prod(map(math.factorial, sizes.tolist()))
-        is_exact = len(levels) == 2 and orders <= self.permutations
+        is_exact = are_groups and orders <= self.permutations
         if is_exact:
             splits = np.full((n, orders), levels[0])
             splits[np.array([*combinations(range(n), sizes[1])]).T, np.arange(orders)] = levels[1]
@@ -112,9 +100,9 @@ class Permuting:
             draws = self._draws(
                 values, lambda rng, k: rng.permuted(np.tile(predictor, (k, 1)), axis=1).T
             )
-        floor = (1 + (len(levels) == 2 and int(sizes[0]) == int(sizes[1]))) / orders
-        names = "two-sample t" if difference else "t of the least-squares slope", difference
-        return self._test(values, 2, statistic, predictor, draws, is_exact, floor, names)
+        floor = (1 + (are_groups and int(sizes[0]) == int(sizes[1]))) / orders
+        names = "Welch's t" if are_groups else "t of the least-squares slope", difference
+        return self._test(values, statistic, predictor, draws, is_exact, floor, names)
 
     def _draws(
         self, values: Floats, draw: Callable[[np.random.Generator, int], Floats]
@@ -129,7 +117,6 @@ class Permuting:
     def _test(
         self,
         values: Floats,
-        n_parameters: int,
         statistic: Statistic,
         observed: Floats,
         draws: Iterator[Floats],
@@ -139,7 +126,7 @@ class Permuting:
     ) -> ClusterTest:
         threshold = critical_t(len(values) - 1)
         null = np.concatenate([_largest_mass(statistic(draw)[1], threshold) for draw in draws])
-        estimate, t = (column[:, 0] for column in statistic(observed[:, None]))
+        estimate, t, df = (column[:, 0] for column in statistic(observed[:, None]))
         added = 0 if is_exact else 1  # the data are themselves one of the permutations
         clusters = []
         for start, end in _runs(t, threshold):
@@ -148,7 +135,6 @@ class Permuting:
             mcse = added * math.sqrt(p * (1 - p) / len(null))
             start_ms, end_ms = self.edges_ms[[start, end]].tolist()
             clusters.append(Cluster(start_ms, end_ms, mass, p, mcse))
-        df = (~np.isnan(values)).sum(axis=0) - n_parameters
         rows = np.where(df > 0, [estimate, t, df, 2 * special.stdtr(df, -np.abs(t))], np.nan)
         bins = [
             dict(zip(("time_ms", "estimate", "t", "df", "p"), row, strict=True))
@@ -158,6 +144,44 @@ class Permuting:
         return ClusterTest(
             *names, len(values), threshold, bins, clusters, len(null), is_exact, null_95, floor
         )
+
+
+def _welch(values: Floats, low: float, high: float) -> Statistic:
+    """With one variance for both, a small and noisy group would often seem to differ."""
+    filled = np.nan_to_num(values).T
+    powers = np.stack([~np.isnan(values).T, filled, filled**2])
+    totals = powers.sum(axis=2, keepdims=True)
+
+    def statistic(given: Floats) -> tuple[Floats, Floats, Floats]:
+        upper = powers @ (1.0 * (given == high))
+        counts, sums, squares = np.stack([totals - upper, upper], axis=1)
+        is_tested, counts = (counts > 1).all(axis=0), counts.clip(2)
+        means = sums / counts
+        errors = np.maximum((squares - sums * means) / (counts - 1), LEAST_SD**2) / counts
+        gap, variance = (means[1] - means[0]) * is_tested, errors.sum(axis=0)
+        df = variance**2 / (errors**2 / (counts - 1)).sum(axis=0) * is_tested
+        return gap / (high - low), gap / np.sqrt(variance), df
+
+    return statistic
+
+
+def _slope(values: Floats, predictor: Floats) -> Statistic:
+    present = 1.0 * ~np.isnan(values).T
+    df = present.sum(axis=1)[:, None] - 2
+    counts, filled = df.clip(1) + 2, np.nan_to_num(values).T
+    centred = (filled - filled.sum(axis=1)[:, None] / counts) * present
+    squares = (centred**2).sum(axis=1)[:, None]
+    shift, scale = predictor.mean(), predictor.std()
+
+    def statistic(given: Floats) -> tuple[Floats, Floats, Floats]:
+        x = (given - shift) / scale
+        spread = present @ x**2 - (present @ x) ** 2 / counts
+        spread[spread < TIE] = np.inf  # all in the bin have the same value
+        slope = (products := centred @ x) / spread
+        variance = np.maximum((squares - slope * products) / (counts - 2), LEAST_SD**2)
+        return slope / scale, products / np.sqrt(variance * spread), df
+
+    return statistic
 
 
 def _usable(values: Floats) -> tuple[Floats, Any]:
