@@ -54,7 +54,7 @@ class ByParticipant:
         """The estimates stay the model's own, and their limits reach at least to them."""
         centres, errors = self.tested.combine(weights)
         errors = np.maximum(errors, np.linalg.norm(self.shifts @ weights.T, axis=0))
-        df = np.array([self._df(np.outer(row, row)) for row in weights])
+        df = np.array([self._df(row[None]) for row in weights])
         found, values = t_tests(centres, errors, df), self.estimate.combine(weights)[0]
         reach = np.where(np.isnan(values), centres, values)
         low = np.min([found.low, found.low * self.stretch, reach], axis=0)
@@ -68,17 +68,21 @@ class ByParticipant:
         root = np.linalg.cholesky(weights @ self.tested.covariance @ weights.T)
         independent, z = np.linalg.solve(root, weights), np.linalg.solve(root, centres)
         shifts = self.shifts @ independent.T
-        inflations = np.linalg.eigvalsh(shifts.T @ shifts)
-        inflations += max(0.0, 1 - inflations.mean())
+        inflations, axes = np.linalg.eigh(shifts.T @ shifts)
+        inflations = inflations.clip(0) + max(0.0, 1 - inflations.mean())
         df1 = float(inflations.sum() ** 2 / (inflations**2).sum())
-        return f_test(
-            float(z @ z) / inflations.sum(), df1, df1 * self._df(independent.T @ independent)
-        )
+        df2 = self._df((axes * np.sqrt(inflations)).T @ independent)
+        return f_test(float(z @ z) / inflations.sum(), df1, df2)
 
-    def _df(self, metric: Floats) -> float:
-        shares = self.shares.reshape(len(self.shares), -1) @ metric.ravel()
+    def _df(self, sums: Floats) -> float:
+        """Satterthwaite's, for the total variance of the rows of `sums`.
+
+        A participant who did every level bears on each contrast, and one in a group on just one.
+        """
+        parts = sums @ self.shares @ sums.T
+        shares = np.trace(parts, axis1=1, axis2=2)
         df = shares.sum() ** 2 / max(float(shares @ shares), 1e-300) - 1
-        return float(df) if df >= _LEAST_DF else np.nan
+        return float(df * (shares @ shares) / (parts**2).sum()) if df >= _LEAST_DF else np.nan
 
 
 def with_half_responses(design: Design) -> Design:
