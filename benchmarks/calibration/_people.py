@@ -8,6 +8,7 @@ from scipy import optimize, special
 from benchmarks.calibration import Truth
 
 SIZES = ((5, 50), (12, 1), (12, 4), (12, 50), (40, 1), (40, 16), (500, 2))
+SPARSE_GROUP, LONG_SESSIONS = "the smaller group has few trials", "three people have most trials"
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 
 
@@ -17,6 +18,10 @@ def grid(sizes=SIZES) -> list[Truth]:
     truths += [
         Truth(people, 8, rate, 0.8, dropouts=True, unequal_groups=between)
         for people, rate, between in product((12, 40), (0.5, 0.97), (False, True))
+    ]
+    truths += [
+        Truth(40, 16, 0.5, 0.4, unequal_groups=True, variant=SPARSE_GROUP),
+        *(Truth(24, 48, rate, 0.8, variant=LONG_SESSIONS) for rate in (0.5, 0.8)),
     ]
     return [*truths, *(Truth(people, 8, 0.5, 0.8, effect=0.8) for people in (12, 40))]
 
@@ -42,4 +47,8 @@ def attended(truth: Truth, rng: np.random.Generator) -> np.ndarray:
         kept &= (np.arange(truth.trials) < stops) | (rng.random((truth.people, 1)) < 0.6)
     if truth.unequal_groups:
         kept[0, : truth.people // 3] = kept[1, truth.people // 3 :] = False
+    if truth.variant == SPARSE_GROUP:
+        kept[1, :, truth.trials // 8 :] = False
+    if truth.variant == LONG_SESSIONS:
+        kept[:, 3:, truth.trials // 12 :] = False
     return kept

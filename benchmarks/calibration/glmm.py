@@ -44,7 +44,9 @@ def judge(truth: Truth, rng: np.random.Generator) -> Iterator[Verdict]:
     yield from on_effects("glmm", truth, fit, truth.effect)
     first, sd = fit.rates[0], truth.spread * (3 if truth.variant == "uneven" else 2**0.5)
     mean = population_rate(logit, centre, np.array(sd))
-    yield Verdict("glmm: a rate", "coverage", first.observed_low <= mean <= first.observed_high)
+    yield Verdict(
+        "glmm: a rate", "coverage", first.participant_low <= mean <= first.participant_high
+    )
     yield Verdict(
         "glmm: a typical person's rate", "coverage", first.low <= truth.rate <= first.high
     )

@@ -38,6 +38,13 @@ def repeated(seed=0, people=30, tasks=("TB", "FB"), trials=16, cell_sd=0.8, effe
     return table.assign(on_target=rng.binomial(1, expit(eta)), ms=rng.normal(600 + 50 * eta, 80))
 
 
+def long_sessions():
+    """Three people are on target in 54 of 60 trials, and the other 21 in 1 of 4."""
+    people = [(54, 60)] * 3 + [(1, 4)] * 21
+    rows = [(f"P{who}", int(trial < k)) for who, (k, n) in enumerate(people) for trial in range(n)]
+    return pd.DataFrame(rows, columns=["participant", "on_target"])
+
+
 def saved(table, folder):
     table.to_csv(folder / "data.csv", index=False)
     return folder / "data.csv"

@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from glmm.glmm_data import repeated, saved, words
+from glmm.glmm_data import long_sessions, repeated, saved, words
 from scipy import stats
 
 from benchmarks.calibration import Truth, glmm, lmm, tally
@@ -192,7 +192,7 @@ def test_another_labs_columns_are_read_as_they_are_saved(whichside, tmp_path):
 def test_single_trials_leave_room_for_a_typical_rate_that_they_cannot_show():
     data = pd.DataFrame({"participant": range(12), "on_target": [0] * 2 + [1] * 10})
     (rate,) = fit_default(data).rates  # a common sample, if people vary around .97
-    assert rate.observed_high < 0.96 < 0.97 < rate.high
+    assert rate.participant_high < 0.96 < 0.97 < rate.high
 
 
 @pytest.mark.parametrize("link", ["logit", "probit"])
@@ -203,3 +203,31 @@ def test_participants_scores_are_those_of_the_likelihood_that_was_maximised(link
     scores, _ = participants._by_participant(fit.design, fit.family, fit.estimate)
     assert np.abs(scores).mean() > 0.1
     assert scores.sum(axis=0) == pytest.approx(0, abs=1e-3)
+
+
+def test_a_factor_between_participants_has_no_more_df_than_participants():
+    group = np.repeat(list("ABCD"), 10)
+    ms = np.tile(np.linspace(-1, 1, 10), 4) + np.repeat([0, 0.2, 0.4, 0.9], 10)
+    (test,) = fit_default(
+        pd.DataFrame({"participant": range(40), "task": group, "ms": ms}), "ms"
+    ).type3
+    assert (test.df1, test.df2) == pytest.approx((3, 39))
+    assert test.p == pytest.approx(stats.f_oneway(*ms.reshape(4, 10)).pvalue, abs=0.015)
+
+
+def test_the_rate_that_is_told_weighs_participants_alike(whichside, tmp_path):
+    path = saved(long_sessions(), tmp_path)
+    (rate,) = whichside("stats", "glmm", path, "--json").json["rates"]
+    assert (rate["observed"], rate["participant_mean"]) == pytest.approx((183 / 264, 0.33125))
+    text = words(whichside("stats", "glmm", path).stdout)
+    assert "Averaged over participants, the rate on target was .33" in text
+
+
+def test_advice_names_no_option_that_the_formula_would_refuse():
+    data = repeated(people=12, trials=6)
+    nested, crossed = (
+        " ".join(fit_glmm(f"on_target ~ task + (1 | participant){more}", data).advice)
+        for more in ("", " + (1 | trial)")
+    )
+    assert "--small-sample" in nested
+    assert "too readily" in crossed and "--small-sample" not in crossed

@@ -11,6 +11,8 @@ from scipy import stats
 from whichside.errors import InputError
 from whichside.modelling import fit_lmm
 from whichside.modelling.multiplicity import tukey
+from whichside.report.glmm.models import model_section
+from whichside.report.plain import as_text
 
 DATA = simulated(1, groups=16).assign(
     ms=lambda d: 600 + 20 * d["x"] * d["site"] + 15 * d["item"] + 90 * np.sin(d.index**2.0)
@@ -84,7 +86,7 @@ def test_the_result_comes_first_and_then_lmertests_summary(lmm, tmp_path):
 def test_a_share_of_looking_is_tested_against_chance_by_default(lmm):
     data = repeated(1, people=12, trials=4, effect=3).query("measure == 'gaze'")
     text = words(lmm(data=data.assign(prop_target=data["ms"] / 1200)).stdout)
-    assert "reliably above it for FB (p < .001) and not reliably different for TB" in text
+    assert "reliably above it for FB (p < .001); not reliably different for TB" in text
 
 
 def test_reml_fits_are_compared_by_maximum_likelihood(lmm):
@@ -151,3 +153,10 @@ def test_excluded_trials_and_the_onsets_of_unscored_looks_are_left_out(lmm):
         lmm("--outcome", name, "--json", data=data).json["n_obs"] for name in ("ms", "onset_ms")
     ]
     assert used == [5 * 8, 4 * 8]
+    assert lmm("onset_ms ~ task + (1 | participant)", "--json", data=data).json["n_obs"] == 4 * 8
+
+
+def test_a_terms_sentence_says_that_its_covariate_is_at_zero():
+    text = words(as_text(model_section(fit_lmm("x ~ f * site + (1 | g)", DATA))))
+    assert "effect of f where site is 0" in text
+    assert "linear effect of site (" in text

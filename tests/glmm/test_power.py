@@ -140,3 +140,10 @@ def test_rates_that_name_no_measure_are_not_called_gaze():
     rates = {"A": 0.5, "B": 0.7}
     result = simulate_power(rates=rates, sizes=[8], simulations=10, workers=Workers(1))
     assert [curve.test for curve in result.curves if curve.family == "chance"] == ["A", "B"]
+
+
+def test_five_people_have_no_power_against_chance_as_stats_tests_would_say(power):
+    options = "--rates", "A=0.95", "--trials", 8, "--sizes", "5,6", "--simulations", 20
+    found = curves(power(*options, "--json").json)["chance_exact", "A"]
+    assert found[0] == 0 and found[1] > 0.8
+    assert "Against chance A .00" in " ".join(power(*options).stdout.split())

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from glmm.glmm_data import long_sessions, repeated
+from scipy.special import expit
 
 from benchmarks.calibration import mixing as calibration
 from benchmarks.mixing_studies import ALPHA, CELLS, study
@@ -81,7 +84,8 @@ def test_a_model_that_misses_the_rates_shows_no_estimate(run):
     assert result["featured"] is None
     means = {row["name"]: row["mean"] for row in result["models"][0]["parameters"]}
     assert means["population_rate[gaze:TB]"] is None
-    assert all(cell["low"] <= cell["rate"] <= cell["high"] for cell in result["observed"])
+    for cell in result["observed"]:
+        assert cell["participant_low"] <= cell["participant_mean"] <= cell["participant_high"]
 
 
 def test_a_labs_own_columns_give_the_same_fit(run, sample):
@@ -226,3 +230,26 @@ def test_results_depend_on_neither_jobs_nor_the_cache(sample_file, tmp_path):
     assert json.loads(cold.stdout) == json.loads(cached.stdout)
     assert cold.stderr.count("Compiling") == 1
     assert "Compiling" not in cached.stderr
+
+
+def test_population_rates_are_held_against_the_mean_of_participants():
+    data = long_sessions()
+    assert fit_mixing(data, 1, draws=400).missed_cells == ("gaze:all trials",)
+    fit = fit_mixing(data, 4, draws=400)
+    assert not fit.missed_cells
+    assert fit.by_cell("population_rate")["mean"].item() == pytest.approx(0.33, abs=0.07)
+
+
+def test_where_model_3_misses_the_best_model_stands_in_and_the_ties_are_doubted(monkeypatch):
+    monkeypatch.setattr(sensitivity, "PROBED_PRIORS", ())
+    rng = np.random.default_rng(1)
+    data = repeated(people=28, trials=4)
+    cell = data["measure"] + data["task"]
+    centre = cell.map({"gazeTB": 0.6, "gazeFB": 0.3, "choiceTB": 5, "choiceFB": -3})
+    chance = expit(centre + np.repeat(rng.normal(0, 0.8, 28), 16))
+    found = analyse_mixing(data.assign(on_target=rng.binomial(1, chance)), draws=400)
+    assert found.fits[2].missed_cells
+    assert found.featured.model.number == 2
+    text = prose(as_text(mixing_section(found)))
+    assert "--model 2 --ties two_system --ties one_system" in text
+    assert re.search(r"favour Model 2 over (Model \d)[^(]* \(\1 against Model 2", text)

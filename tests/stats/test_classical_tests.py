@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from glmm.glmm_data import saved, words
+from glmm.glmm_data import long_sessions, saved, words
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -240,3 +240,27 @@ def test_a_mean_that_would_mislead_is_refused(options, cause):
     data = table(rows).assign(rt=range(16), prop_target=range(30, 46))
     with pytest.raises(InputError, match=cause):
         classical_tests(data, **options)
+
+
+def test_a_few_long_sessions_make_no_rate_look_certain(whichside, tmp_path):
+    run = whichside("stats", "tests", saved(long_sessions(), tmp_path), "--json")
+    (row,) = run.json["chance"]
+    assert row["low"] < 0.5 < row["rate"] and row["p_exact"] > 0.05
+    assert row["log_bf10"] < 0
+    assert row["participant_mean"] == pytest.approx((3 * 0.9 + 21 * 0.25) / 24)
+    assert "participants' own rates, which `stats glmm` reports, is .33" in words(run.stderr)
+
+
+def test_a_studys_excluded_trials_and_unscored_looks_enter_no_mean(whichside, tmp_path):
+    data = pd.DataFrame(
+        {
+            "participant": list("ABCDE"),
+            "on_target": [1, 0, 1, None, None],
+            "reason": ["", "", "", "returned to centre", "excluded"],
+            "onset_ms": [200, 300, 400, 900, None],
+            "rating": [1, 2, 3, 4, 100],
+        }
+    )
+    options = "--mean", "onset_ms", "--mean", "rating", "--json"
+    means = whichside("stats", "tests", saved(data, tmp_path), *options).json["means"]
+    assert [column["tasks"][0]["estimate"] for column in means] == [300, 2.5]

@@ -10,8 +10,9 @@ from looks.planted_tracks import planted_track
 from review.review_studies import plant_tracks
 from scipy import stats
 
-from benchmarks.calibration import Truth
-from benchmarks.calibration.timecourse import simulate
+from benchmarks.calibration import Truth, tally
+from benchmarks.calibration._people import SPARSE_GROUP
+from benchmarks.calibration.timecourse import judge, simulate
 from whichside.api.looking import analyse_timecourse
 from whichside.errors import InputError
 
@@ -107,7 +108,8 @@ def test_exact_p_values_are_scipys(is_between):
 
     def largest_mass(first, second=None):
         if is_between:
-            t = stats.ttest_ind(values[first.astype(int)], values[second.astype(int)]).statistic
+            groups = values[first.astype(int)], values[second.astype(int)]
+            t = stats.ttest_ind(*groups, equal_var=False).statistic
         else:
             t = stats.ttest_1samp(first[:, None] * values, 0).statistic
         signs = np.sign(t) * (np.abs(t) > test.threshold)
@@ -127,7 +129,9 @@ def test_exact_p_values_are_scipys(is_between):
 def test_the_words_find_the_effect_and_never_date_it(whichside, tmp_path):
     run = whichside("stats", "timecourse", saved(study(), tmp_path), "--figures", tmp_path)
     findings = words(run.stdout.split("Share of looking")[0])
-    assert "Over 0 to 2,000 ms, looking at the target was lower in 0 than in 1" in findings
+    assert (
+        "Over 0 to 2,000 ms, looking at the target was lower in task 0 than in task 1" in findings
+    )
     assert findings.count(" ms") == 1
     assert "not when it began" in words(run.stdout)
     assert (tmp_path / "time_course.png").exists()
@@ -193,7 +197,7 @@ def test_one_straggling_trial_does_not_drown_the_effect():
 
 def test_too_few_people_are_not_testable(whichside, tmp_path):
     text = words(whichside("stats", "timecourse", saved(study(5, 30, 4), tmp_path)).stdout)
-    assert "not testable in 0 against 1" in text
+    assert "not testable in task 0 against task 1" in text
     assert "no evidence against an effect" in text
 
 
@@ -223,3 +227,9 @@ def test_three_tasks_are_compared_in_pairs_with_a_correction():
 def test_a_slip_is_refused_with_its_cause(change, options, cause):
     with pytest.raises(InputError, match=cause):
         analyse_timecourse(change(study()), **options)
+
+
+def test_a_small_group_with_few_trials_does_not_differ_for_being_noisy():
+    truth = Truth(40, 16, 0.5, 0.4, unequal_groups=True, variant=SPARSE_GROUP)
+    found = {cell.sentence: cell.share for cell in tally(judge, [truth], studies=150)}
+    assert found["Cluster between tasks"] <= 0.08

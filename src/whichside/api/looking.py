@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from whichside.api.sources import Data, Reading, responses_from, study_folder, table_from
+from whichside.api.sources import Data, Reading, counted, responses_from, study_folder, table_from
 from whichside.defaults import SEED
 from whichside.errors import InputError
 from whichside.modelling import classical, responses, timecourse
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.timecourse import samples
 from whichside.modelling.timecourse.analysis import PERMUTATIONS, REACTION_MS
 from whichside.plan.reading import read_plan
@@ -35,10 +36,10 @@ def classical_tests(
     """
     means = [means] if isinstance(means, str) else means
     required = ["participant", *means] if means else responses.REQUIRED
-    optional = [*responses.OPTIONAL, "on_target", "target_side", "prop_target"]
-    return classical.classical_tests(
-        responses_from(data, required, optional, **reading), means, against
-    )
+    optional = [*responses.OPTIONAL, "on_target", "target_side", PROPORTION]
+    table = responses_from(data, required, optional, **reading)
+    values = {name: table[name].where(counted(table, [name])) for name in means or ()}
+    return classical.classical_tests(table.assign(**values), means, against)
 
 
 def analyse_timecourse(

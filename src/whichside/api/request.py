@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from whichside.api.sources import Data, Reading, responses_from
+from whichside.api.sources import Data, Reading, counted, responses_from
 from whichside.defaults import SEED
 from whichside.errors import InputError
 from whichside.modelling.glmm import MixedFit
@@ -78,7 +78,7 @@ class Request:
                     "formula, or name the column to analyse with --outcome."
                 )
             response = name_node(outcome) if columns.has(outcome) else parse(outcome)
-        table = _analysed_rows(table, response.columns(), is_default=not formula)
+        table = table[counted(table, response.columns())]
         if family is None:
             family = (
                 "binomial"
@@ -136,17 +136,6 @@ class Request:
         if bootstrap is None:
             return fit
         return replace(fit, bootstrap=resample(fit, bootstrap, seed, workers))
-
-
-def _analysed_rows(table: pd.DataFrame, outcomes: list[str], is_default: bool) -> pd.DataFrame:
-    """A study's responses keep a lab's own values in excluded trials, and a return's onset."""
-    if outcomes == ["on_target"] or not {"reason", "on_target"} <= set(table.columns):
-        return table
-    from whichside.scoring.join import EXCLUDED
-
-    if is_default and outcomes == ["onset_ms"]:
-        return table[Columns(table).labels("on_target").codes >= 0]
-    return table[table["reason"] != EXCLUDED]
 
 
 def _check(formula: object, data: object, model: Model) -> None:

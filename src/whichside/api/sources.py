@@ -14,7 +14,7 @@ from whichside.tables.cells import Cells, read_cells
 from whichside.tables.mapping import Mappings, as_typed
 from whichside.tables.notice import NOTICE, notice_of
 from whichside.tables.reading import frame_of
-from whichside.tables.spellings import name_key
+from whichside.tables.spellings import MISSING, name_key
 
 if TYPE_CHECKING:
     from whichside.study.store import Study
@@ -44,6 +44,23 @@ def responses_from(
 ) -> pd.DataFrame:
     """Return a table of responses. A file's cells come as text."""
     return table_from(data, _responses, required, optional, **reading)
+
+
+def counted(responses: pd.DataFrame, outcomes: Sequence[str]) -> "pd.Series[bool]":
+    """Return the rows whose values of `outcomes` are to be analysed.
+
+    A study's responses keep a lab's own values in excluded trials, and the onset of a look that
+    was not scored, such as a return to the centre.
+    """
+    if list(outcomes) == ["on_target"] or not {"reason", "on_target"} <= set(responses.columns):
+        return pd.Series(True, responses.index)
+    from whichside.modelling.responses import as_text
+    from whichside.scoring.join import EXCLUDED
+
+    is_scored = ~as_text(responses["on_target"]).str.lower().isin(MISSING)
+    if list(outcomes) == ["onset_ms"] and is_scored.any():
+        return is_scored
+    return responses["reason"] != EXCLUDED
 
 
 def games_from(

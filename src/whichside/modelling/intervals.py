@@ -2,6 +2,7 @@
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,16 +43,39 @@ def design_effect(ones: Counts, trials: Counts) -> float | None:
     return max(1.0, float(clustered / (n * rate * (1 - rate))))
 
 
-def rate_limits(ones: Counts, trials: Counts) -> Interval:
-    """Return limits for the pooled rate of participants' counts (after Korn & Graubard, 1998).
+class WeightedRate(NamedTuple):
+    """`worth` is the number of independent responses that would tell as much."""
+
+    rate: float
+    worth: float
+
+    @property
+    def limits(self) -> Interval:
+        return wilson_limits(self.rate, self.worth)
+
+
+def pooled_rate(ones: Counts, trials: Counts) -> WeightedRate:
+    """Return the share of all participants' responses, in which the diligent count for more."""
+    return _weighted(ones, trials, trials)
+
+
+def participants_mean(ones: Counts, trials: Counts) -> WeightedRate:
+    """Return the mean of participants' own rates, which estimates that of their population."""
+    return _weighted(ones, trials, np.ones(len(trials)))
+
+
+def _weighted(ones: Counts, trials: Counts, weights: Counts) -> WeightedRate:
+    """After Korn and Graubard (1998), with the effective number of participants for their df.
 
     Repeated trials count for as many independent ones as would be equally precise, and never for
     less than one from each participant.
     """
     from scipy import special
 
-    rate, effective = ones.sum() / trials.sum(), trials.sum() ** 2 / (trials @ trials)
-    if (effect := design_effect(ones, trials)) is not None:
-        allowance = (Z_95 / special.stdtrit(len(trials) - 1, 1 - TAIL)) ** 2  # for few participants
-        effective = max(effective, trials.sum() / effect * allowance)
-    return wilson_limits(float(rate), float(effective))
+    rate = float((weights * ones / trials).sum() / weights.sum())
+    people, shares = float(weights.sum() ** 2 / (weights @ weights)), weights / weights.sum()
+    if people < 1.5 or trials.max() <= 1 or not 0 < rate < 1:
+        return WeightedRate(rate, people)
+    between = ((shares * (ones / trials - rate)) ** 2 / (1 - shares)).sum() / (rate * (1 - rate))
+    allowance = (Z_95 / special.stdtrit(people - 1, 1 - TAIL)) ** 2  # for few participants
+    return WeightedRate(rate, max(people, allowance / max(between, (shares**2 / trials).sum())))

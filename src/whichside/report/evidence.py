@@ -10,7 +10,6 @@ from whichside.modelling.ttests import TTest
 from whichside.report import apa
 from whichside.wording import listed
 
-FEWEST_TO_FLIP = math.floor(math.log2(2 / ALPHA)) + 1  # participants, for a test of their signs
 FEWEST_TO_DEAL = 7  # participants in two groups; six can be dealt in at most 20 ways
 AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
 BETWEEN = ("higher", "lower", "not reliably higher or lower")
@@ -27,9 +26,13 @@ class Verdict(NamedTuple):
     details: str = ""
 
 
-def named(tested: Tested, side: int = UNDECIDED) -> str:
-    joint = " against " if side == UNTESTABLE else " than in "
-    return tested if isinstance(tested, str) else joint.join(tested)
+def task_name(task: str) -> str:
+    """A number says nothing alone."""
+    return task if task[:1].isalpha() else f"task {task}"
+
+
+def named(tested: Tested, joint: str = " against ") -> str:
+    return joint.join(map(task_name, [tested] if isinstance(tested, str) else tested))
 
 
 def verdict_sentence(
@@ -38,10 +41,18 @@ def verdict_sentence(
     """Group the verdicts by side: Gaze was above chance in A and B; not testable in C."""
     found: list[list[str]] = [[] for _ in range(UNTESTABLE + 1)]
     for tested, side, details in verdicts:
-        found[side].append(f"{named(tested, side)} {details}".strip())
+        is_compared = not isinstance(tested, str) and side != UNTESTABLE
+        name = named(tested, " than in ") if is_compared else named(tested)
+        repeated = f"{preposition} " * (is_compared and bool(found[side]))
+        found[side].append(f"{repeated}{name} {details}".strip())
     groups = zip((*sides, "not testable"), found, strict=True)
     parts = [f"{side} {preposition} {listed(names)}" for side, names in groups if names]
     return f"{subject} was {'; '.join(parts)}."
+
+
+def fewest_to_flip(n_tests: int = 1) -> int:
+    """The participants that a test of their signs needs, allowing for the number of tests."""
+    return math.floor(math.log2(2 * n_tests / ALPHA)) + 1
 
 
 def t_words(test: TTest) -> str:

@@ -1,5 +1,6 @@
 """All the classical tests that a table of responses allows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from whichside.modelling.classical import rates
 from whichside.modelling.classical.means import MeanTests, mean_tests
 from whichside.modelling.classical.prediction import PredictionTest, prediction_tests
 from whichside.modelling.classical.rates import ChanceTest, Ints, McNemarTest
+from whichside.modelling.intervals import participants_mean
 from whichside.modelling.levels import PROPORTION
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.responses import as_text, check_responses
@@ -28,10 +30,16 @@ MAX_COMPARED_TASKS = 20
 
 @dataclass(frozen=True)
 class Evidence:
-    """More on a rate. `individually` counts people whose own trials differ from chance."""
+    """More on a rate. `individually` counts people whose own trials differ from chance.
+
+    `participant_mean` weighs everyone alike, however many trials they did.
+    """
 
     bayes_factor: BayesFactor | None
     individually: int
+    participant_mean: float = math.nan
+    participant_low: float = math.nan
+    participant_high: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -134,14 +142,18 @@ def classical_tests(
 
 
 def evidence_of(ones: Ints, trials: Ints) -> Evidence:
-    """Repeated trials are not independent, so their Bayes factor is that of participants' rates."""
+    """With repeated trials, the Bayes factor is that of the balances which the exact test flips."""
     if not len(trials):
         return Evidence(None, 0)
     own_p = np.minimum(1, 2 * special.bdtr(np.minimum(ones, trials - ones), trials, CHANCE))
     individually = int((holm(own_p) < ALPHA).sum())
-    if np.isin(ones / trials, (0, 1)).all():  # each participant amounts to one response
-        return Evidence(of_proportion(int((ones > 0).sum()), len(trials)), individually)
-    return Evidence(one_sample(ones / trials, CHANCE).bayes_factor, individually)
+    factor = (
+        of_proportion(int((ones > 0).sum()), len(trials))
+        if np.isin(ones / trials, (0, 1)).all()  # each participant amounts to one response
+        else one_sample(2.0 * ones - trials, 0).bayes_factor
+    )
+    mean = participants_mean(ones, trials)
+    return Evidence(factor, individually, mean.rate, *mean.limits)
 
 
 def _with_log(row: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from whichside.modelling.intervals import rate_limits
+from whichside.modelling.intervals import pooled_rate
 from whichside.modelling.levels import MEASURES
 
 type Ints = NDArray[np.intp]
@@ -200,4 +200,5 @@ def _exact_p(balances: Ints) -> float:
 def _rate_and_limits(ones: Ints, trials: Ints) -> tuple[float, float, float]:
     if not len(trials):
         return math.nan, math.nan, math.nan
-    return float(ones.sum() / trials.sum()), *rate_limits(ones, trials)
+    pooled = pooled_rate(ones, trials)
+    return pooled.rate, *pooled.limits

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from whichside.modelling.glmm.specification.columns import Floats, combinations
-from whichside.modelling.glmm.specification.design import Design, RandomTerm
+from whichside.modelling.glmm.specification.design import Design, RandomTerm, is_within
 from whichside.wording import shortlist
 
 AMPLE_PARTICIPANTS = 30  # with fewer, Wald's tests do not keep their level
@@ -41,9 +41,10 @@ def on_formula(design: Design) -> Iterator[str]:
         and n_people < AMPLE_PARTICIPANTS
         and not design.coding.continuous
     ):
+        is_nested = all(is_within(term.group.codes, people.group.codes) for term in design.random)
         yield (
             f"With {n_people} participants, Wald's tests find effects somewhat too readily. "
-            "--small-sample corrects them."
+            + ("--small-sample corrects them." if is_nested else "Check them with --bayes.")
         )
 
 

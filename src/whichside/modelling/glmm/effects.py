@@ -16,7 +16,7 @@ from whichside.modelling.glmm.inference.methods import Uncertain, t_tests
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
-from whichside.modelling.intervals import Interval, rate_limits
+from whichside.modelling.intervals import participants_mean
 from whichside.modelling.multiplicity import holm, tukey
 
 _LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
@@ -92,15 +92,16 @@ class Contrast(Sum):
 class Rate:
     """`rate` and its limits are for a typical group, whose random effects are zero.
 
-    `population` is the mean over groups, which lies nearer one half, as `observed` does. That has
-    limits of its own where the participants are known.
+    `population` is the mean over groups, which lies nearer one half, as the `observed` share of
+    responses does. `participant_mean` weighs everyone alike, where the participants are known.
     """
 
     cell: dict[str, str]
     n: int
     observed: float
-    observed_low: float
-    observed_high: float
+    participant_mean: float
+    participant_low: float
+    participant_high: float
     rate: float
     low: float
     high: float
@@ -211,7 +212,7 @@ class Targets:
                 np.array([row[k] for k in _ON_THE_SCALE]),
             )
             sd = np.sqrt(np.average(variance[cell.rows], weights=trials))
-            observed = self._observed(cell), *self._observed_limits(cell)
+            observed = self._observed(cell), *self._by_participant(cell)
             rate, low, high = family.mean(eta).tolist()
             mean = float(population_rate(family.link, eta[0], sd))
             rates.append(Rate(cell.levels, int(trials.sum()), *observed, rate, low, high, mean))
@@ -221,12 +222,13 @@ class Targets:
         outcome = self.design.outcome
         return float(outcome.totals[cell.rows].sum() / outcome.trials[cell.rows].sum())
 
-    def _observed_limits(self, cell: Cell) -> Interval:
+    def _by_participant(self, cell: Cell) -> tuple[float, float, float]:
         unit, outcome = self.design.unit, self.design.outcome.take(cell.rows)
         if unit is None:
-            return math.nan, math.nan
+            return math.nan, math.nan, math.nan
         ones, trials = (np.bincount(unit[cell.rows], n) for n in (outcome.totals, outcome.trials))
-        return rate_limits(ones[trials > 0], trials[trials > 0])
+        mean = participants_mean(ones[trials > 0], trials[trials > 0])
+        return mean.rate, *mean.limits
 
 
 def sd_intervals(design: Design, figures: Floats) -> list[SdInterval]:

@@ -53,7 +53,9 @@ class MixingAnalysis:
     def to_dict(self) -> dict[str, Any]:
         """Return what `whichside stats mixing --json` prints."""
         counts, rates = self.counts, ObservedRates.of(self.counts)
-        observed = zip(counts.cells, rates.hits, rates.trials, rates.limits, strict=True)
+        observed = zip(
+            counts.cells, rates.hits, rates.trials, rates.rate, rates.limits, strict=True
+        )
         return {
             "notice": self.notice or None,
             "n_participants": int(counts.answered.sum()),
@@ -61,8 +63,8 @@ class MixingAnalysis:
             "seed": self.fits[0].seed,
             "observed": [
                 {"cell": cell, "on_target": int(hits), "n": int(n), "rate": hits / n}
-                | {"low": low, "high": high}
-                for cell, hits, n, (low, high) in observed
+                | {"participant_mean": mean, "participant_low": low, "participant_high": high}
+                for cell, hits, n, mean, (low, high) in observed
             ],
             "questions": {name: answer.to_dict() for name, answer in self.questions.items()},
             "skipped": self.skipped,
@@ -94,7 +96,8 @@ def analyse_mixing(
         plan = plan_paper(priors, counts.cells)
     here = workers if workers.scheduler else replace(workers, jobs=1)
     where = workers if counts.trials.sum() > FEWEST_TO_SHARE else here
-    load_kernels(counts)
+    if where is not here:
+        load_kernels(counts)
     fitted = parallel_map(partial(fit_counts, counts, draws=draws, seed=seed), plan.models, where)
     rivals = {
         question: [fitted[plan.models.index(model)] for model in members]
@@ -120,17 +123,17 @@ def analyse_mixing(
 
 
 def featured_among(fits: list[MixingFit]) -> tuple[MixingFit | None, MixingFit | None]:
-    """The paper's model, or else the first listed, unless another clearly predicts better.
+    """The paper's model, or else the first listed, unless it is unsound or clearly predicts worse.
 
-    Taking whichever leads by a hair would make the reported estimates a matter of chance.
-    The second fit returned is the one that lost its place.
+    Taking whichever leads by a hair would make the reported estimates a matter of chance. The best
+    sound fit stands in for it, and the second fit returned is the one that lost its place.
     """
     sound = [fit for fit in fits if fit.converged and not fit.missed_cells]
     if not sound:
         return None, None
-    comparison = compare_mixing(sound)
     by_label = {fit.model.label: fit for fit in sound}
-    first = min(sound, key=lambda fit: fit.model.number != PAPER_MODEL)
-    if comparison.ranks and first.model.label not in comparison.contenders:
-        return by_label[comparison.contenders[0]], first
-    return first, None
+    contenders = compare_mixing(sound).contenders or list(by_label)
+    usual = min(fits, key=lambda fit: fit.model.number != PAPER_MODEL).model.label
+    if usual in contenders:
+        return by_label[usual], None
+    return by_label[contenders[0]], by_label.get(usual)

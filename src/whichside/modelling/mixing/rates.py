@@ -7,9 +7,9 @@ wrong, their population rates are too sure or lie off the data.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit
 
-from whichside.modelling.intervals import TAIL, Z_95, design_effect, wilson_limits
+from whichside.modelling.intervals import TAIL, participants_mean, wilson_limits
 from whichside.modelling.mixing.counts import Counts, Floats, Ints
 
 # A model misses a rate if it lies this many standard errors from it, and by enough to matter.
@@ -19,21 +19,21 @@ _CERTAIN = 1e-12  # a rate is kept this far from 0 and 1, to have log odds
 
 @dataclass(frozen=True)
 class ObservedRates:
-    """By cell. `worth` is the number of independent responses that would tell as much."""
+    """By cell. `rate` is the mean of participants' own rates, as a population rate is.
+
+    `worth` is the number of independent responses that would tell as much.
+    """
 
     hits: Ints
     trials: Ints
+    rate: Floats
     worth: Floats
 
     @classmethod
     def of(cls, counts: Counts) -> "ObservedRates":
         cells = zip(counts.hits.T, counts.trials.T, strict=True)
-        worth = [_worth(hits[trials > 0], trials[trials > 0]) for hits, trials in cells]
-        return cls(counts.hits.sum(axis=0), counts.trials.sum(axis=0), np.array(worth))
-
-    @property
-    def rate(self) -> Floats:
-        return self.hits / self.trials
+        means = [participants_mean(hits[trials > 0], trials[trials > 0]) for hits, trials in cells]
+        return cls(counts.hits.sum(axis=0), counts.trials.sum(axis=0), *np.array(means).T)
 
     @property
     def limits(self) -> Floats:
@@ -57,12 +57,3 @@ class ObservedRates:
         needed = (logit(self.limits.T) - middle) / (ends - middle)
         down, up = np.where(np.isfinite(needed), np.maximum(needed, 1), 1)  # 0 and 1 ask nothing
         return expit(middle + np.where(log_odds < middle, down, up) * (log_odds - middle))
-
-
-def _worth(hits: Ints, trials: Ints) -> float:
-    """Korn and Graubard's effective sample size, and never less than one for each participant."""
-    effect = design_effect(hits, trials)
-    if effect is None:
-        return len(trials)
-    few = (Z_95 / stdtrit(len(trials) - 1, 1 - TAIL)) ** 2
-    return max(float(trials.sum() / effect * few), float(trials.sum() ** 2 / (trials @ trials)))

@@ -9,6 +9,8 @@ import numpy as np
 from whichside.defaults import ALPHA
 from whichside.modelling.classical import ClassicalTests
 from whichside.modelling.classical.means import MeanTests
+from whichside.modelling.classical.prediction import PredictionTest
+from whichside.modelling.intervals import Z_95
 from whichside.modelling.levels import PROPORTION
 from whichside.modelling.multiplicity import holm
 from whichside.modelling.ttests import TTest
@@ -19,16 +21,19 @@ from whichside.report.evidence import (
     AGAINST_CHANCE,
     BELOW,
     BETWEEN,
-    FEWEST_TO_FLIP,
     UNDECIDED,
     UNTESTABLE,
     Tested,
     Verdict,
+    fewest_to_flip,
     named,
     t_words,
     verdict_sentence,
 )
-from whichside.wording import listed
+from whichside.report.glmm.findings import measured
+from whichside.wording import listed, shortlist
+
+NOTABLE_GAP = 0.02  # between two rates, if it is also over a standard error
 
 
 class Outcome(NamedTuple):
@@ -76,7 +81,12 @@ def mcnemar_findings(tests: ClassicalTests) -> Iterator[Block]:
     if outcomes:
         yield _finding("By exact tests, gaze", sides, outcomes)
     if unpaired := [test.task for test in tests.mcnemar if not test.n]:
-        yield f"No trial of {listed(unpaired)} has both a gaze and a choice."
+        yield f"No trial of {listed(list(map(named, unpaired)))} has both a gaze and a choice."
+
+
+def prediction_p(test: PredictionTest) -> float:
+    """NaN where too few people bear on it."""
+    return test.p if test.informative >= fewest_to_flip() else math.nan
 
 
 def prediction_findings(tests: ClassicalTests) -> Iterator[Block]:
@@ -84,7 +94,7 @@ def prediction_findings(tests: ClassicalTests) -> Iterator[Block]:
         Outcome(
             t.task,
             t.odds_ratio - 1,
-            p := t.p if t.informative >= FEWEST_TO_FLIP else math.nan,
+            p := prediction_p(t),
             f"gaze and choice both varied in {apa.count(t.informative, 'participant')}"
             if math.isnan(p)
             else f"{odds_ratio(t.odds_ratio)}, {apa.p_value(p)}",
@@ -99,23 +109,48 @@ def prediction_findings(tests: ClassicalTests) -> Iterator[Block]:
 def mean_findings(means: MeanTests) -> Iterator[Block]:
     is_share = means.column == PROPORTION
     name = "The proportion of looking at the target" if is_share else f"Mean {means.column}"
-    form = apa.bounded if is_share else apa.number
+
+    def form(test: TTest) -> str:
+        return apa.bounded(test.estimate) if is_share else mean_figures(test)[0]
+
     if means.against is not None:
         null = "chance" if is_share and means.against == 0.5 else f"{means.against:g}"
         sides = [side.replace("chance", null) for side in AGAINST_CHANCE]
         outcomes = [
-            Outcome(
-                task, t.estimate - means.against, t.p, f"M = {form(t.estimate)}{_t_or_people(t)}"
-            )
+            Outcome(task, t.estimate - means.against, t.p, f"M = {form(t)}{_t_or_people(t)}")
             for task, t in means.tasks.items()
         ]
         yield _finding(name, sides, outcomes)
     outcomes = [
-        Outcome(pair, t.estimate, t.p, f"difference {form(t.estimate)}{_t_or_people(t)}")
+        Outcome(pair, t.estimate, t.p, f"difference {form(t)}{_t_or_people(t)}")
         for pair, t in means.pairs.items()
     ]
     if outcomes:
         yield _finding(name, BETWEEN, outcomes)
+
+
+def mean_figures(test: TTest) -> list[str]:
+    """Format an estimate and its limits, with more decimals where its margin of error is small."""
+    figures, margin = [test.estimate, test.low, test.high], (test.high - test.low) / 2
+    return measured(figures, min(margin, 0.1))
+
+
+def uneven_weights(tests: ClassicalTests) -> Iterator[Caution]:
+    """Say where a few participants' many trials carry a rate away from that of most people."""
+    apart = [
+        f"{apa.bounded(own.participant_mean)} "
+        f"{apa.interval(own.participant_low, own.participant_high, unit=True)} in "
+        f"{named(test.task)}" + f" ({test.measure})" * ("measure" not in tests.absent)
+        for test, own in zip(tests.chance, tests.evidence, strict=True)
+        if abs(test.rate - own.participant_mean)
+        > max(NOTABLE_GAP, (own.participant_high - own.participant_low) / 2 / Z_95)
+    ]
+    if apart:
+        yield Caution(
+            "These rates and tests count every response, and participants who gave more responses "
+            "differ from the rest. The mean of participants' own rates, which `stats glmm` "
+            f"reports, is {shortlist(apart)}."
+        )
 
 
 def too_few(tests: ClassicalTests) -> Iterator[Caution]:
@@ -128,15 +163,15 @@ def too_few(tests: ClassicalTests) -> Iterator[Caution]:
     if not small and all(test.p_floor < ALPHA or not test.n for test in tests.mcnemar):
         return
     own = [
-        f"{evidence.individually} of {test.participants} in {test.task}"
+        f"{evidence.individually} of {test.participants} in {named(test.task)}"
         + f" ({test.measure})" * ("measure" not in tests.absent)
         for test, evidence in small
         if evidence.individually
     ]
     yield Caution(
-        f"With fewer than {FEWEST_TO_FLIP} participants these tests could not have reached "
+        f"With fewer than {fewest_to_flip()} participants these tests could not have reached "
         "significance, whatever the responses and however many the trials, so they are no evidence "
-        f"against an effect. A claim about people in general needs at least {FEWEST_TO_FLIP}."
+        f"against an effect. A claim about people in general needs at least {fewest_to_flip()}."
         + (
             " Each participant can be tested on their own trials (binomial tests with Holm's "
             f"correction), and then {listed(own)} differ from chance."

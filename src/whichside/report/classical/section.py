@@ -58,6 +58,7 @@ def classical_dict(tests: ClassicalTests) -> dict[str, Any]:
 
 def _cautions(tests: ClassicalTests) -> Iterator[Caution]:
     yield from findings.too_few(tests)
+    yield from findings.uneven_weights(tests)
     if "task" in tests.absent:
         yield Caution(
             "The table has no task column, so all its rows are taken together. If it holds "
@@ -158,7 +159,7 @@ def _prediction_table(tests: ClassicalTests) -> Table:
             f"{apa.number(test.odds_ratio)} {apa.interval(test.low, test.high)}".replace(
                 "inf", "∞"
             ),
-            apa.p_cell(test.p),
+            apa.p_cell(findings.prediction_p(test)),
         ]
         for test in tests.prediction
     ]
@@ -171,7 +172,7 @@ def _prediction_table(tests: ClassicalTests) -> Table:
 
 def _mean_table(means: MeanTests) -> Table:
     def row(name: str, test: TTest) -> list[str]:
-        estimate = f"{apa.number(test.estimate)} {apa.interval(test.low, test.high)}"
+        estimate = "{} [{}, {}]".format(*findings.mean_figures(test))
         tested = apa.number(test.t), apa.number(test.df, 1), apa.p_cell(test.p)
         return [name, f"{test.participants:,}", estimate, *tested, *both_factors(test.bayes_factor)]
 
@@ -228,7 +229,7 @@ def _methods(tests: ClassicalTests) -> Iterator[str]:
         yield "A rate's Bayes factor had a logistic prior of scale 0.5 (wide: 1) on its log odds."
     if "mean" in kinds or tests.means:
         yield (
-            "Bayes factors for participants' means had a Cauchy prior of scale 0.707 (wide: 1) on "
-            "the standardised effect (Rouder et al., 2009)."
+            "Bayes factors for participants' means or balances had a Cauchy prior of scale 0.707 "
+            "(wide: 1) on the standardised effect (Rouder et al., 2009)."
         )
     yield "P-values are not adjusted for the number of tests, except where the text says so."

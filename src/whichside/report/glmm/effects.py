@@ -20,6 +20,7 @@ from whichside.report.glmm.findings import (
     measured,
     quantity,
     shown_cells,
+    typical,
     usual_place,
 )
 from whichside.wording import listed, shortlist
@@ -157,7 +158,9 @@ def _rate_table(results: Results) -> Table:
             rate.cell,
             [
                 f"{rate.n:,}",
-                _share(rate.observed, rate.observed_low, rate.observed_high),
+                apa.bounded(rate.observed)
+                if design.unit is None
+                else _share(rate.participant_mean, rate.participant_low, rate.participant_high),
                 _share(rate.rate, rate.low, rate.high),
                 *[apa.bounded(rate.population)] * bool(design.random),
             ],
@@ -166,8 +169,10 @@ def _rate_table(results: Results) -> Table:
     ]
     header = ["n", "Observed", "Estimate", *["Population"] * bool(design.random)]
     caption = f"Estimated rates, with 95% {limits} intervals."
+    if design.unit is not None:
+        caption += " Observed is the mean of participants' own rates."
     if design.random:
-        caption += " The estimate is for a typical group; Population is the mean over all."
+        caption += f" The estimate is for a {typical(design)}; Population is the mean over all."
     return _cell_table(results, header, rows, caption)
 
 
@@ -203,7 +208,7 @@ def _cell_plot(results: Results) -> Plot:
     kind = "rates" if effects.rates else "means"
     caption = f"The model's {kind}, with 95% {results.limits} intervals."
     if effects.rates and math.isnan(cells[0].observed):
-        caption = "The observed rates, with 95% intervals that take the participant as the unit."
+        caption = "The mean of participants' own rates, with 95% intervals over participants."
     caption += f" Crosses are the observed {kind}." * crosses
     titles = ", ".join(map(named, across)), quantity(design, results.names)
     axis, title = (text[:1].upper() + text[1:] for text in titles)

@@ -23,6 +23,7 @@ from whichside.wording import listed, shortlist
 type Names = Mapping[str, str]
 
 _MOST_TERMS, _MOST_CELLS = 7, 4  # that a sentence can hold
+_VISIBLE = 0.001  # a gap between two rates that can show in their second decimal
 
 
 class Shown(NamedTuple):
@@ -36,16 +37,21 @@ class Shown(NamedTuple):
 
 
 def shown_cells(design: Design, effects: Effects) -> list[Shown]:
-    """Where participants are known, that is the observed rate, which needs no model to be right.
+    """Where participants are known, that is their mean rate, which needs no model to be right.
 
     Tasks and measures keep their usual order, whatever the baselines are.
     """
     cells = [Shown(m.cell, m.estimate, m.low, m.high, m.observed) for m in effects.means]
     for r in effects.rates:
-        observed = r.observed, r.observed_low, r.observed_high, math.nan
+        observed = r.participant_mean, r.participant_low, r.participant_high, math.nan
         modelled = r.rate, r.low, r.high, r.observed
-        cells.append(Shown(r.cell, *(modelled if math.isnan(r.observed_low) else observed)))
+        cells.append(Shown(r.cell, *(modelled if design.unit is None else observed)))
     return sorted(cells, key=lambda shown: usual_place(design, shown.cell))
+
+
+def differs_from_pooled(effects: Effects) -> bool:
+    """Whether the participants' mean is not also the share of all their responses."""
+    return any(abs(rate.participant_mean - rate.observed) > _VISIBLE for rate in effects.rates)
 
 
 def usual_place(design: Design, cell: Mapping[str, str]) -> list[int]:
@@ -112,16 +118,26 @@ def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
     told = f"ranged from {' to '.join(parts)}" if extremes else f"was {listed(parts)}"
     is_typical = design.random and effects.rates and not math.isnan(cells[0].observed)
     has_covariates = set(design.formula.fixed.variables) - design.cell_factors.keys()
-    opening = "With covariates at their means, the" if has_covariates else "The"
-    return (
-        f"{opening} {quantity(design, names)}{' in a typical group' if is_typical else ''} {told}."
-    )
+    opening = "The"
+    if differs_from_pooled(effects):
+        opening = "Averaged over participants, the"
+    elif has_covariates and not math.isnan(cells[0].observed):
+        opening = "With covariates at their means, the"
+    whose = f" of a {typical(design)}" if is_typical else ""
+    return f"{opening} {quantity(design, names)}{whose} {told}."
+
+
+def typical(design: Design) -> str:
+    """Say "typical participant and item": one whose random effects are zero."""
+    groups = [term.group_name.split(":")[0] for term in design.random]
+    return f"typical {listed(list(dict.fromkeys(groups)))}"
 
 
 def level_name(name: str, level: str, names: Names) -> str:
     """A number or a letter says nothing without its factor's name."""
-    speaks = level[:1].isalpha() and len(level) > 1 and level.lower() not in FLAGS
-    return names.get(level) or (level if speaks else f"{names.get(name, name)} {level}")
+    words = names.get(level) or level
+    speaks = words[:1].isalpha() and len(words) > 1 and words.lower() not in FLAGS
+    return words if speaks or words != level else f"{names.get(name, name)} {level}"
 
 
 def cell_name(cell: Mapping[str, str], names: Names) -> str:
@@ -130,27 +146,39 @@ def cell_name(cell: Mapping[str, str], names: Names) -> str:
     return " in ".join(reversed(words))
 
 
-def _effect(test: TermTest, names: Names) -> str:
+def _effect(test: TermTest, fit: MixedFit, names: Names) -> str:
+    """A covariate's test is of its slope, and a term that interacts with one is tested at its 0."""
+    design, own = fit.design, set(test.variables)
+    numbers = {node.label: node for node in design.variables if node not in design.factors}
     variables = listed([names.get(name, name) for name in test.variables])
-    return f"{'effect' if len(test.variables) == 1 else 'interaction'} of {variables}"
+    if len(own) > 1:
+        text = f"interaction of {variables}"
+    else:
+        node = numbers.get(test.variables[0])
+        is_slope = node is not None and node.kind == "name" and node not in design.cell_factors
+        text = f"{'linear ' * is_slope}effect of {variables}"
+    partners = [other.variables for other in fit.type3 if own < set(other.variables)]
+    held = [name for name in numbers if name not in own and any(name in p for p in partners)]
+    return text + f" where {listed([f'{names.get(n, n)} is 0' for n in held])}" * bool(held)
 
 
 def _term_sentences(fit: MixedFit, names: Names) -> Iterator[str]:
     def with_figures(test: TermTest) -> str:
         figures = f" ({statistic(test)}, {apa.p_value(test.p)})"
-        return _effect(test, names) + figures * (len(fit.type3) <= _MOST_TERMS)
+        return _effect(test, fit, names) + figures * (len(fit.type3) <= _MOST_TERMS)
 
     made = [test for test in fit.type3 if test.reachable and not math.isnan(test.p)]
     subject = f"The {quantity(fit.design, names)}"
-    if found := [f"an {with_figures(test)}" for test in made if test.p < ALPHA]:
+    found = [with_figures(test) for test in made if test.p < ALPHA]
+    if found := [f"{'an' if text[0] in 'ei' else 'a'} {text}" for text in found]:
         yield f"{subject} showed {shortlist(found, _MOST_TERMS)}."
         subject = "It"
     if others := [f"no reliable {with_figures(test)}" for test in made if test.p >= ALPHA]:
         yield f"{subject} showed {shortlist(others, _MOST_TERMS)}."
-    if hopeless := [f"the {_effect(test, names)}" for test in fit.type3 if not test.reachable]:
+    if hopeless := [f"the {_effect(test, fit, names)}" for test in fit.type3 if not test.reachable]:
         yield _hopeless(shortlist(hopeless))
     untested = [test for test in fit.type3 if test.reachable and math.isnan(test.p)]
-    if effects := [f"the {_effect(test, names)}" for test in untested]:
+    if effects := [f"the {_effect(test, fit, names)}" for test in untested]:
         yield f"These data allow no test of {shortlist(effects)}."
 
 
@@ -209,5 +237,6 @@ def _chance_sentence(fit: MixedFit, names: Names) -> str:
         verdict = f"reliably {side} it" if p < ALPHA else "not reliably different"
         where = f"for {cell_name(mean.cell, names)} " if mean.cell else ""
         verdicts.setdefault(verdict, []).append(f"{where}({apa.p_value(p)})")
-    told = listed([f"{verdict} {shortlist(cells)}" for verdict, cells in verdicts.items()])
-    return f"Chance is {fit.chance:g}, and the mean was {told}."
+    told = "; ".join(f"{verdict} {shortlist(cells)}" for verdict, cells in verdicts.items())
+    allowing = f", allowing for the {len(means)} tests (Holm)," * (len(means) > 1)
+    return f"Chance is {fit.chance:g}, and{allowing} the mean was {told}."

@@ -55,6 +55,7 @@ def _test_blocks(fit: MixedFit) -> Iterator[Block]:
             "intervals take the participant as the unit."
         )
     if fit.origin != "formula":
+        yield "Give any --column, --value and --where again when you refit."
         yield Verbatim(f"To refit: {_command(fit)}")
     if fit.nAGQ > 1 and abs(fit.logLik - fit.logLik_full) > 1e-9:
         yield (
@@ -82,6 +83,7 @@ def _command(fit: MixedFit) -> str:
     words += ["--link", "probit"] * (fit.family.link_name == "probit")
     words += ["--agq", str(fit.nAGQ)] * (fit.nAGQ > 1)
     words += ["--ml"] * (fit.family.continuous and not fit.REML)
+    words += [] if fit.chance is None else ["--chance", f"{fit.chance:.12g}"]
     words += ["--weights", coding.weights] if coding.weights else []
     return shlex.join([*words, *["--small-sample"] * (fit.method.name == "participant")])
 

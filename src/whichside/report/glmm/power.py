@@ -12,8 +12,8 @@ from whichside.wording import listed, shortlist
 FAMILIES = {
     "term": "Whole term",
     "coefficient": "Model coefficient",
-    "chance": "Against chance",
-    "mcnemar": "Gaze against choice",
+    "chance_exact": "Against chance",  # the tests on which the findings of `stats tests` rest
+    "mcnemar_exact": "Gaze against choice",
 }
 NOTABLY_UNTESTABLE = 0.02
 
@@ -53,7 +53,8 @@ def _shown(result: Power) -> list[PowerCurve]:
         len(design.names) <= len(design.formula.fixed.terms) + 1
         and design.coding.contrasts != "treatment"
     )
-    curves = [curve for curve in result.curves if not (repeats and curve.family == "term")]
+    shown = FAMILIES.keys() - {"term"} if repeats else FAMILIES.keys()
+    curves = [curve for curve in result.curves if curve.family in shown]
     return sorted(curves, key=lambda curve: curve.family != "term")
 
 
@@ -61,7 +62,8 @@ def _finding(result: Power) -> Finding:
     scenario, largest = result.scenario, result.plan.sizes[-1]
     curves = [curve for curve in result.curves if curve.family == "term"] or result.curves[:1]
     needs = [
-        f"{f'{curve.needed:,}' if curve.needed else f'more than {largest:,}'} for {curve.test}"
+        (f"{curve.needed:,}" if curve.needed else f"more than {largest:,}")
+        + f" for {_name(curve, result)}"
         for curve in curves
     ]
     kinds = {"within": scenario.within, "between": scenario.between}
@@ -72,6 +74,12 @@ def _finding(result: Power) -> Finding:
         f"Among the sizes tried, power of {apa.bounded(TARGET_POWER)} takes a total sample of "
         f"{shortlist(needs)}." + f" The design varies {listed(design)}." * bool(design)
     )
+
+
+def _name(curve: PowerCurve, result: Power) -> str:
+    if curve.test != "(Intercept)":
+        return curve.test
+    return f"the difference from {0 if result.scenario.truth.family.continuous else 'one half'}"
 
 
 def _table(result: Power) -> Table:
@@ -109,7 +117,8 @@ def _plot(result: Power) -> Plot:
 
 def _methods(result: Power) -> str:
     scenario, plan = result.scenario, result.plan
-    classical = ", and as by `stats tests`" * any(c.family == "chance" for c in result.curves)
+    is_classical = any(curve.family == "chance" for curve in result.curves)
+    classical = ", and by the exact tests of `stats tests`" * is_classical
     command = "lmm" if scenario.truth.family.continuous else "glmm"
     affected = "gaze" if not scenario.is_gaze.all() else "all"
     return (

@@ -62,7 +62,6 @@ def findings(analysis: MixingAnalysis) -> list[Finding]:
 def doubts(analysis: MixingAnalysis) -> list[Caution]:
     """What a reader must know before quoting a finding."""
     texts = []
-    displaced = analysis.displaced and analysis.displaced.model.number == PAPER_MODEL
     for question, comparison in analysis.questions.items():
         if alone := [rank.label for rank in comparison.ranks if rank.worse > rank.worse_by_looic]:
             doubt = (
@@ -71,8 +70,13 @@ def doubts(analysis: MixingAnalysis) -> list[Caution]:
             )
             texts.append(doubt if question in SHORT_NAMES else f"{doubt} {DIC_OVERSTATES}")
     asked = [name for name in SHORT_NAMES if name in analysis.questions]
-    if asked and displaced and analysis.featured:
-        number = analysis.featured.model.number
+    ranks = analysis.questions["model"].ranks if "model" in analysis.questions else []
+    if asked and any(
+        rank.label == f"Model {PAPER_MODEL}" and rank.worse_by_looic for rank in ranks
+    ):
+        number = next(
+            fit.model.number for fit in analysis.fits if fit.model.label == ranks[0].label
+        )
         options = [" ".join(f"--ties {ties}" for _, ties in PAPER_QUESTIONS[q]) for q in asked]
         commands = [f"`whichside stats mixing DATA --model {number} {each}`" for each in options]
         texts.append(
@@ -107,17 +111,24 @@ def _verdict(comparison: Comparison, question: str) -> str:
     left_out = f"{named(list(comparison.unranked))} could not be fitted soundly"
     if not comparison.ranks:
         return f"{opening[0]}, no ranking is given, because {left_out}."
-    leader, runner_up = comparison.ranks[:2]
+    leader, *others = comparison.ranks
     contenders = comparison.contenders
-    worse = [rank.label for rank in comparison.ranks if rank.worse]
-    evidence = _difference(runner_up, comparison)
+    worse = [rank.label for rank in others if rank.worse]
     opening += ["by DIC"] if comparison.criterion == "dic" else []
     opening += ["leaving out fits that failed their checks"] if comparison.unranked else []
-    if len(comparison.ranks) > 2:
-        evidence = f"{named([runner_up.label])} against {named([leader.label])}: {evidence}"
-    claims = [f"the data favour {named([leader.label])} over {named(worse)}"] if worse else []
-    claims += [f"{named(contenders)} cannot be told apart"] if len(contenders) > 1 else []
-    text = f"{', '.join(opening)}, {', while '.join(claims)} ({evidence})."
+
+    def evidence(is_worse: bool) -> str:
+        """Of the nearest rival that the claim is about."""
+        rival = next(rank for rank in others if rank.worse == is_worse)
+        pair = f"{named([rival.label])} against {named([leader.label])}: " * (len(others) > 1)
+        return f"({pair}{_difference(rival, comparison)})"
+
+    claims = []
+    if worse:
+        claims += [f"the data favour {named([leader.label])} over {named(worse)} {evidence(True)}"]
+    if len(contenders) > 1:
+        claims += [f"{named(contenders)} cannot be told apart {evidence(False)}"]
+    text = f"{', '.join(opening)}, {', while '.join(claims)}."
     if question == "model":
         shown = [n for n in MODELS if f"Model {n}" in (*contenders, *worse)]
         text += f" In {'; in '.join(f'Model {n}, {MODELS[n]}' for n in shown)}."

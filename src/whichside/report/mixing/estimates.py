@@ -23,12 +23,17 @@ def rates_table(analysis: MixingAnalysis, names: Names) -> Table:
     fit, observed = analysis.featured, ObservedRates.of(analysis.counts)
     header = ["Cell", "On target", "Observed rate"]
     rows = [
-        [cell_name(cell, names), f"{hits:,} of {n:,}", _rate(hits / n, *limits)]
-        for cell, hits, n, limits in zip(
-            analysis.counts.cells, observed.hits, observed.trials, observed.limits, strict=True
+        [cell_name(cell, names), f"{hits:,} of {n:,}", _rate(rate, *limits)]
+        for cell, hits, n, rate, limits in zip(
+            analysis.counts.cells,
+            observed.hits,
+            observed.trials,
+            observed.rate,
+            observed.limits,
+            strict=True,
         )
     ]
-    caption = "Shares of responses on target, with 95% intervals over participants."
+    caption = "Responses on target, and the mean of participants' own rates with its 95% interval."
     if fit:
         header.append("Population rate")
         for row, (_, rate) in zip(rows, fit.by_cell("population_rate").iterrows(), strict=True):

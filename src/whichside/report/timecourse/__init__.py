@@ -17,12 +17,13 @@ from whichside.report.evidence import (
     AGAINST_CHANCE,
     BELOW,
     BETWEEN,
-    FEWEST_TO_FLIP,
     UNDECIDED,
     UNTESTABLE,
     Tested,
     Verdict,
     both_factors,
+    fewest_to_flip,
+    task_name,
     verdict_sentence,
 )
 from whichside.report.timecourse.figures import draw_curves, draw_switches
@@ -70,7 +71,7 @@ def cautions(course: TimeCourse) -> Iterator[Caution]:
     if any(not _can_tell(test, len(f)) for f in _families(course) for test in f.values()):
         yield Caution(
             "A test that is not testable had too few participants to reach significance, whatever "
-            f"they did, and is no evidence against an effect. One test needs {FEWEST_TO_FLIP} "
+            f"they did, and is no evidence against an effect. One test needs {fewest_to_flip()} "
             "participants, or 4 in each of two groups, and several tests need more."
         )
     loss = course.trackloss
@@ -193,7 +194,8 @@ def _cluster_blocks(course: TimeCourse) -> Iterator[Block]:
         for cluster in (test.clusters if test else [])
     ]
     if rows:
-        yield Table(["Test", "Bins", "Mass", "p"], rows, f"Every cluster. {NOT_WHEN}", 2)
+        allowing = ", with Bonferroni's correction for the tasks or pairs" * bool(course.pairs)
+        yield Table(["Test", "Bins", "Mass", "p"], rows, f"Every cluster{allowing}. {NOT_WHEN}", 2)
 
 
 def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
@@ -212,7 +214,7 @@ def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
         label_columns=2,
     )
     means = [
-        f"{mean_ms:,.0f} ms in {task} ({apa.count(trials, 'trial')})"
+        f"{mean_ms:,.0f} ms in {task_name(task)} ({apa.count(trials, 'trial')})"
         for task, trials, mean_ms in switches.reaction_time["means"].to_numpy()
     ]
     if means:
@@ -231,7 +233,7 @@ def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
 def _methods(course: TimeCourse) -> str:
     tests = [test for family in _families(course) for test in family.values() if test]
     drawn = max((test.permutations for test in tests if not test.exact), default=0)
-    statistics = listed(list(dict.fromkeys(test.statistic for test in tests))) or "t"
+    statistics = " or ".join(dict.fromkeys(test.statistic for test in tests)) or "t"
     return (
         f"Looking was analysed from {_span(course.window_ms)}. {_trackloss(course)} Each "
         "participant's proportion was the samples on the target over those on either side, pooled "

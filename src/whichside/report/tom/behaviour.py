@@ -6,11 +6,12 @@ import pandas as pd
 
 from whichside.modelling.tom.behaviour.analysis import Analysis
 from whichside.modelling.tom.behaviour.anova import opponent_levels
+from whichside.modelling.tom.behaviour.associations import FEWEST_FOR_WELCH
 from whichside.modelling.tom.behaviour.shuffling import SHUFFLES
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
 from whichside.report.document import Block, Caution, Folded, Section, Table
-from whichside.report.evidence import FEWEST_TO_DEAL, FEWEST_TO_FLIP
+from whichside.report.evidence import FEWEST_TO_DEAL, fewest_to_flip
 from whichside.report.tom import figures
 from whichside.report.tom.findings import earnings_findings
 from whichside.report.tom.glossary import key
@@ -106,13 +107,21 @@ def _earnings_table(analysis: Analysis) -> Table:
         "Final earnings, and how far they lie above those of guessing with the same misses, with "
         f"95% intervals over participants. {key(analysis.cells['opponent'].cat.categories)}"
     )
-    too_few = "" if analysis.as_published else _too_few(analysis.chance_tests["n"])
+    too_few = "" if analysis.as_published else _too_few(analysis.chance_tests)
     return Table(header, rows, caption.strip() + too_few, 2)
 
 
-def _too_few(people: pd.Series, fewest: int = FEWEST_TO_FLIP) -> str:
-    words = f" A test of fewer than {fewest} people could not have reached significance."
-    return words if (people < fewest).any() else ""
+def _too_few(tests: pd.DataFrame) -> str:
+    """Flipping signs allows no p below 2 in 2ⁿ, which Holm's correction multiplies."""
+    is_grouped = tests["test"] == "Welch" if "test" in tests else pd.Series(False, tests.index)
+    alone, corrected = fewest_to_flip(), fewest_to_flip(max(1, tests["p"].count()))
+    text = " A test of fewer than {} people could not have reached significance"
+    if (tests["n"][~is_grouped] < corrected).any():
+        holm = f"; with Holm's correction it can take {corrected}" * (corrected > alone)
+        return f"{text.format(alone)}{holm}."
+    return (
+        f"{text.format(FEWEST_TO_DEAL)}." * (tests["n"][is_grouped] < FEWEST_TO_DEAL).any().item()
+    )
 
 
 def _band_table(analysis: Analysis) -> Table:
@@ -162,11 +171,10 @@ def _differences(tests: pd.DataFrame, within: str, caption: str, paper: bool) ->
     header = [within.capitalize(), "Contrast", "Difference", "95% CI", "t", "df", "p", "Holm p"]
     kinds = listed(list(tests["test"].unique()))
     caption = f"{caption} ({kinds} t-tests)."
+    if "Welch" in kinds:
+        caption += f" With a group of under {FEWEST_FOR_WELCH}, the df are that group's own."
     if not paper:
-        is_paired = tests["test"] == "paired"
-        caption += _too_few(tests["n"][is_paired]) or _too_few(
-            tests["n"][~is_paired], FEWEST_TO_DEAL
-        )
+        caption += _too_few(tests)
     if tests["p"].isna().any():
         caption += " A dash marks a test that needs more people who finished those games."
     return Table(header, rows, caption, 2)

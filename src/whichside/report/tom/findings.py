@@ -60,7 +60,13 @@ def comparison_findings(comparison: Comparison) -> list[Finding]:
 
 
 def _in_condition(condition: str) -> str:
-    return "" if condition == UNNAMED["condition"] else f" in the {condition} condition"
+    if condition == UNNAMED["condition"]:
+        return ""
+    return (
+        f" in the {condition} condition"
+        if condition[:1].isalpha()
+        else f" in condition {condition}"
+    )
 
 
 def _effect(test: dict[str, Any], linear: bool) -> str:

@@ -49,7 +49,9 @@ def anova_blocks(analysis: Analysis, outcome: str, words: str) -> list[Block]:
         for test in tests
     ]
     if not rows:
-        return [f"The data allow no ANOVA of {words}: {_why_untested(analysis)}."]
+        is_constant = analysis.cells[outcome].nunique() == 1
+        why = "every game has the same value" if is_constant else _why_untested(analysis)
+        return [f"The data allow no ANOVA of {words}: {why}."]
     header = [
         "Effect",
         "Estimate",

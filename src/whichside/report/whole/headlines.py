@@ -7,7 +7,13 @@ from whichside.defaults import ALPHA
 from whichside.modelling.glmm import MixedFit
 from whichside.modelling.robustness import CONDITIONS, INTERACTION
 from whichside.report import apa
-from whichside.report.glmm.findings import Shown, measured, shown_cells, statistic
+from whichside.report.glmm.findings import (
+    Shown,
+    differs_from_pooled,
+    measured,
+    shown_cells,
+    statistic,
+)
 from whichside.wording import listed
 
 MOST_LISTED = 4  # conditions in a sentence
@@ -25,14 +31,27 @@ def headline(fit: MixedFit, words: str, unit: str, names: Mapping[str, str]) -> 
     test = f"χ²({paper.df}) = {apa.number(paper.chisq)}" if paper else statistic(fit.type3[-1])
     figures = f"{test}, {apa.p_value(p)}"
     if term == INTERACTION:
-        return _of_both(cells, p < ALPHA, figures, names)
+        text = _of_both(cells, p < ALPHA, figures, names)
+    else:
+        text = _of_conditions(cells, p < ALPHA, figures, words, unit, names)
+    return text + " Shares are averaged over participants." * differs_from_pooled(fit.effects)
+
+
+def _of_conditions(
+    cells: Sequence[Shown],
+    differ: bool,
+    figures: str,
+    words: str,
+    unit: str,
+    names: Mapping[str, str],
+) -> str:
     low, *_, high = sorted(cells, key=lambda shown: shown.value)
-    if p < ALPHA and len(cells) == 2:
+    if differ and len(cells) == 2:
         higher, lower = (f"{_name(c, names)} ({_value(c, unit)})" for c in (high, low))
         more = "longer" if unit == "ms" else "higher"
         return f"The {words} was {more} in {higher} than in {lower}, {figures}."
     values = f"It was {_values(cells, unit, names)}."
-    if p < ALPHA:
+    if differ:
         return f"The {words} differed between the conditions, {figures}. {values}"
     return (
         f"The {words} showed no reliable difference between the conditions, {figures}. "

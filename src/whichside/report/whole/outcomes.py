@@ -14,6 +14,7 @@ from whichside.modelling.glmm.default import fit_default
 from whichside.modelling.glmm.specification.columns import Columns
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.timecourse import analyse_timecourse
 from whichside.parallel import Workers
 from whichside.plan.defaults import BOTH
@@ -51,7 +52,7 @@ class Modelled:
     def rows(self, responses: pd.DataFrame) -> pd.DataFrame:
         """An excluded trial keeps the lab's own columns, which any formula may name."""
         rows = responses
-        if (self.formula or self.column not in ("on_target", "prop_target")) and "reason" in rows:
+        if (self.formula or self.column not in ("on_target", PROPORTION)) and "reason" in rows:
             rows = rows[rows["reason"] != EXCLUDED]
         if self.measure:
             rows = rows[is_gaze(rows) == (self.measure == "gaze")]
@@ -66,7 +67,7 @@ class Modelled:
         if not (self.formula or has_value(rows, self.column).any()):
             raise InputError(f"No {self.measure} row has a value of {self.column}.")
         if not self.formula:
-            chance = CHANCE if self.column == "prop_target" else None
+            chance = CHANCE if self.column == PROPORTION else None
             return fit_default(rows, self.column, chance=chance)
         is_rate = is_binary(parse_formula(self.formula).response, Columns(rows))
         return (fit_glmm if is_rate else fit_lmm)(self.formula, rows)
@@ -77,7 +78,7 @@ MODELLED = {
         "First looks", "on_target", "share of first looks to the target", "first_look", "%"
     ),
     "looking": Modelled(
-        "Looking time", "prop_target", "share of looking time on the target", "looking", "%"
+        "Looking time", PROPORTION, "share of looking time on the target", "looking", "%"
     ),
     "latency": Modelled("Latency", "onset_ms", "latency of the first look", "latency", "ms"),
     "choice": Modelled(

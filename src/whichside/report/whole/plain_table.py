@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from whichside.errors import InputError
+from whichside.modelling.levels import PROPORTION
 from whichside.modelling.responses import ONE_TASK, as_text, check_responses, task_column
 from whichside.plan.defaults import BOTH, default_plan
 from whichside.plan.reading import Looking, Plan, parse_plan
@@ -46,7 +47,7 @@ def of_table(table: pd.DataFrame, plan: Plan) -> Material:
     if twins := [repr(task) for task in found if spellings[name_key(task)] > 1]:
         cautions.append(f"These are counted as different conditions: {shortlist(twins)}.")
     if possible:
-        check_responses(table, [name for name in ("prop_target", "onset_ms") if name in table])
+        check_responses(table, [name for name in (PROPORTION, "onset_ms") if name in table])
     possible += ["time_course"] * (frames is not None)
     if not (possible or plan.outcomes):
         raise InputError(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from whichside.errors import InputError
-from whichside.modelling.levels import in_order
+from whichside.modelling.levels import PROPORTION, in_order
 from whichside.plan.reading import PLAN_FILE, Exclusions
 from whichside.tables.keys import natural_order
 from whichside.tables.spellings import is_missing, name_key, read_numbers
@@ -17,7 +17,7 @@ from whichside.tables.values import to_numbers
 from whichside.wording import shortlist
 
 TRIAL = ["participant", "task", "trial"]
-GAZE_VALUES = ("on_target", "prop_target", "onset_ms")
+GAZE_VALUES = ("on_target", PROPORTION, "onset_ms")
 
 _RULE = re.compile(r"(.+?)(<=|>=|!=|==|=|<|>)(.+)")
 _COMPOUND = re.compile(r"[,;&|<>=]| (and|or) ", re.IGNORECASE)

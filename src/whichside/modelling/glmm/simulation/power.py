@@ -9,6 +9,7 @@ import numpy as np
 from whichside.defaults import ALPHA, SEED
 from whichside.errors import InputError, ModelError
 from whichside.modelling.classical import CodedResponses, chance_tests, mcnemar_tests
+from whichside.modelling.classical.rates import ChanceTest, McNemarTest
 from whichside.modelling.glmm.default import first_sound
 from whichside.modelling.glmm.fitting import fit_design
 from whichside.modelling.glmm.inference.terms import hypotheses
@@ -42,8 +43,9 @@ class Plan:
 class PowerCurve:
     """One test's power at each size, with the simulation's 95% limits.
 
-    `family` is "term", "coefficient", "chance" or "mcnemar". `needed` is the smallest simulated
-    size from which on power is at least `TARGET_POWER`.
+    `family` is "term", "coefficient", "chance" or "mcnemar"; the last two are chi-square tests,
+    and with "_exact" are the exact ones. `needed` is the smallest simulated size
+    from which on power is at least `TARGET_POWER`.
     """
 
     family: str
@@ -136,11 +138,13 @@ def _check(scenario: Scenario, plan: Plan) -> None:
 
 
 def _classical_p(coded: CodedResponses, has_measure: bool) -> dict[tuple[str, str], float]:
-    chance = {
-        ("chance", f"{test.measure} {test.task}" if has_measure else test.task): test.p
+    tests: dict[tuple[str, str], ChanceTest | McNemarTest] = {
+        ("chance", f"{test.measure} {test.task}" if has_measure else test.task): test
         for test in chance_tests(coded)
     }
-    return chance | {("mcnemar", test.task): test.p for test in mcnemar_tests(coded) if test.n}
+    tests |= {("mcnemar", test.task): test for test in mcnemar_tests(coded) if test.n}
+    exact = {(f"{family}_exact", name): test.p_exact for (family, name), test in tests.items()}
+    return {name: test.p for name, test in tests.items()} | exact
 
 
 def _curve(family: str, test: str, power: Floats, plan: Plan) -> PowerCurve:

@@ -26,7 +26,13 @@ class Truth:
     @classmethod
     def of(cls, fit: MixedFit) -> Self:
         found = fit.estimate
-        if not fit.converged or found.separated_rows.any():
+        if found.separated_rows.any():
+            raise ModelError(
+                "Nothing can be simulated from this fit, because a cell is unanimous and so has no "
+                "finite log odds. For power, state the rates that you expect with --rates; for "
+                "intervals, use --bayes."
+            )
+        if not fit.converged:
             raise ModelError(f"Nothing can be simulated from this fit. {fit.diagnoses[0].message}")
         return cls(fit.family, found.beta, [term.factor for term in found.random], found.sigma)
 
