@@ -61,6 +61,7 @@ class Layout:
         plan = min((_Plan(parent, terms) for parent in parents), key=lambda plan: plan.operations)
         self.n_blocks, self.block_size = plan.n_blocks, plan.block_size
         self.border_size = plan.border_size
+        self.block_identity = np.eye(self.block_size)
         self.in_blocks = self.n_blocks * self.block_size
         self.size = self.in_blocks + self.border_size
         self.cross_start = self.in_blocks * self.block_size
@@ -105,15 +106,20 @@ class Layout:
             totals[:, at] = self.total(loadings * row)
         return totals
 
-    def products(self, left: Floats, right: Floats) -> tuple[Floats, Floats, Floats]:
-        """Add up each row's outer product: within blocks, from them to the border, and in it."""
-        size, border = self.block_size, self.border_size
-        cells = np.bincount(self.cells.ravel(), (left[:, None] * right).ravel(), self.n_cells)
-        cross = cells[self.cross_start : self.border_start].reshape(self.n_blocks, size, border)
+    def products(self, left: Floats, right: Floats) -> Floats:
+        """Add up each row's outer product, in the cells of H."""
+        return np.bincount(self.cells.ravel(), (left[:, None] * right).ravel(), self.n_cells)
+
+    def blocks(self, cells: Floats) -> Floats:
+        return cells[: self.cross_start].reshape(-1, self.block_size, self.block_size)
+
+    def border(self, cells: Floats) -> tuple[Floats, Floats]:
+        """Return the entries from the blocks to the border, and those within it."""
+        size = self.border_size
+        cross = cells[self.cross_start : self.border_start] / 2  # both triangles were added there
         return (
-            cells[: self.cross_start].reshape(-1, size, size),
-            cross / 2,  # both triangles were added into the one that is stored
-            cells[self.border_start :].reshape(border, border),
+            cross.reshape(self.n_blocks, self.block_size, size),
+            cells[self.border_start :].reshape(size, size),
         )
 
 
@@ -123,10 +129,11 @@ class Curvature:
     def __init__(self, layout: Layout, loadings: Floats, weights: Floats) -> None:
         self.layout = layout
         size, border = layout.block_size, layout.border_size
-        self.blocks, cross, self.schur = layout.products(loadings * weights, loadings)
-        self.blocks.reshape(-1, size * size)[:, :: size + 1] += 1
+        cells = layout.products(loadings * weights, loadings)
+        self.blocks = layout.blocks(cells) + layout.block_identity
         self.block_inverses = 1 / self.blocks if size == 1 else np.linalg.inv(self.blocks)
         if border:
+            cross, self.schur = layout.border(cells)
             solved = self.block_inverses * cross if size == 1 else self.block_inverses @ cross
             self.solved = solved.reshape(-1, border)
             self.schur -= cross.reshape(-1, border).T @ self.solved

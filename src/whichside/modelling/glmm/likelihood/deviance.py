@@ -18,7 +18,7 @@ from whichside.modelling.glmm.likelihood.optimise import Evaluation
 from whichside.modelling.glmm.specification.columns import Floats
 
 _MAX_MODE_STEPS = 200
-_NODE_BATCH_CELLS = 50_000  # stays in the processor's cache
+_NODE_BATCH_CELLS = 12_000  # stays in the processor's cache
 # In SDs of the latent error. Beyond these the random effects predict single responses, and with
 # several of them Laplace's approximation has a host of optima that the likelihood has not.
 _RUNAWAY_SD_ALONE, _RUNAWAY_SD_TOGETHER = 12.0, 6.0
@@ -35,14 +35,17 @@ class Observations:
     failures: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Mode:
-    """The most probable u at a point, to within `step`, Newton's next, of size `error`."""
+class Mode(NamedTuple):
+    """The most probable u at a point, to within `step`, Newton's next, of size `error`.
+
+    `penalised` is what that u minimises: the rows' deviance plus its own sum of squares.
+    """
 
     loadings: Floats
     u: Floats
     eta: Floats
     rows: Rows
+    penalised: float
     curvature: Curvature
     score: Floats
     step: Floats
@@ -50,11 +53,14 @@ class Mode:
 
 
 class _Integral(NamedTuple):
-    """Minus twice the log of the integral over u, less log det H; then its slopes."""
+    """Minus twice the log of the integral over u, less log det H; then its slopes.
+
+    `by_loadings` leaves out what the loadings do to eta at the mode.
+    """
 
     deviance: float
     by_eta: Floats
-    by_loadings: Floats
+    by_loadings: Floats | float
     by_u: Floats
     by_log_determinant: Floats | float
 
@@ -92,13 +98,11 @@ class Deviance:
         # The mode moves with the point; one solve carries that into every parameter's slope.
         carried = mode.curvature.solve(by_u).take(layout.index)
         by_eta = by_weights - mode.rows.curvature * np.einsum("ai,ai->i", mode.loadings, carried)
-        by_loadings = integral.by_loadings + by_eta * mode.u.take(layout.index)
+        by_eta += integral.by_eta
+        by_loadings = by_eta * mode.u.take(layout.index) + integral.by_loadings
         by_loadings += 2 * information * spread + mode.rows.score * carried
-
         deviance = integral.deviance + expected.log_determinant() + by_u @ mode.step
-        if self.n_nodes == 1:
-            deviance += mode.score @ mode.step
-        return float(deviance), by_eta + integral.by_eta, by_loadings
+        return float(deviance), by_eta, by_loadings
 
     def information(self, at: Evaluation[Mode], chart: Floats) -> Floats:
         """The average information: what the parameters do to eta with u held still."""
@@ -140,7 +144,7 @@ class Deviance:
                 curvature = Curvature(layout, loadings, rows.curvature)
                 step = curvature.solve(score)
                 if (error := float(np.abs(step).max())) < tolerance:
-                    return Mode(loadings, u, eta, rows, curvature, score, step, error)
+                    return Mode(loadings, u, eta, rows, penalised, curvature, score, step, error)
             u = u + step
         raise np.linalg.LinAlgError("The conditional modes were not found.")
 
@@ -152,10 +156,8 @@ class Deviance:
         return information, Curvature(self.layout, mode.loadings, information)
 
     def _laplace(self, mode: Mode) -> _Integral:
-        by_eta = -2 * mode.rows.score
-        deviance = float(2 * mode.rows.loss.sum() + mode.u @ mode.u)
-        by_loadings = by_eta * mode.u.take(self.layout.index)
-        return _Integral(deviance, by_eta, by_loadings, -2 * mode.score, 1.0)
+        deviance = mode.penalised + float(mode.score @ mode.step)
+        return _Integral(deviance, -2 * mode.rows.score, 0.0, -2 * mode.score, 1.0)
 
     def _quadrature(self, mode: Mode, expected: Curvature) -> _Integral:
         data, level, loading = self.data, self.layout.index[0], mode.loadings[0]
@@ -183,7 +185,7 @@ class Deviance:
         return _Integral(
             2 * (at_mode - np.log(moments[0])).sum(),
             by_eta,
-            (by_eta * mode.u[level] + by_eta_t * sd[level])[None],
+            by_eta_t * sd[level],
             by_u,
             (1 - by_sd * sd / 2)[level],
         )

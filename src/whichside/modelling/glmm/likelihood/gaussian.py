@@ -45,7 +45,8 @@ class ProfiledDeviance:
         layout, (n_fixed, n_rows) = random.layout, fixed.shape
         self.random, self.width, self.n_fixed = random, len(z), n_fixed
         self.residual_df = n_rows - reml * (n_fixed - 1)
-        self.blocks, cross, border = layout.products(z, z)
+        cells = layout.products(z, z)
+        self.blocks, (cross, border) = layout.blocks(cells), layout.border(cells)
         by_fixed = layout.totals(z, fixed)
         inner, outer = by_fixed[: layout.in_blocks], by_fixed[layout.in_blocks :]
         self.cross = np.concatenate([cross, inner.reshape(*cross.shape[:2], -1)], axis=2)
@@ -55,7 +56,7 @@ class ProfiledDeviance:
         sizes = [len(border), n_fixed - 1, 1]
         self.powers = np.repeat([1.0, reml, self.residual_df], sizes)  # of the factor's diagonal
         self.prior = np.diag(np.repeat([1.0, 0, 0], sizes))
-        self.identity = np.eye(layout.block_size)
+        self.identity = layout.block_identity
         self.in_block, self.in_border = self._entries()
         self.entries = np.concatenate([self.in_block.ravel(), self.in_border.ravel()])
 

@@ -16,6 +16,7 @@ from whichside.modelling.glmm.specification.columns import Flags, Floats
 _MAX_STEPS = 100
 _UNMOVED = 1e-8  # of the largest movement of any row
 _MOVED = 1e-4
+_PROVES_OVERLAP = 0.3  # in separated data, every step moves some row by a logit or more
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,6 @@ class Regression:
     """`escape` is the direction of separation, if there is one; `beta` then means nothing."""
 
     beta: Floats
-    information: Floats
-    deviance: float
     converged: bool
     escape: Floats | None = None
 
@@ -34,8 +33,8 @@ class Separation:
     """What is left to estimate once the perfectly predicted `rows` are set aside.
 
     The rows of `known` span the combinations of coefficients that the other rows determine, and
-    standardise those rows. `escape` is where the rest head. `beta`, in terms of `known`, is the
-    logistic regression of the other rows.
+    standardise those rows. `escape` is where the rest head. `beta`, in terms of `known`, is roughly
+    the logistic regression of the other rows.
     """
 
     rows: Flags
@@ -50,7 +49,7 @@ def find_separation(data: Observations) -> Separation:
     separated, known, escape = np.zeros(n_rows, bool), np.eye(n_fixed), np.zeros(n_fixed)
     left = data
     while len(known):
-        regression = regress(left, LINKS["logit"])
+        regression = regress(left, LINKS["logit"], _PROVES_OVERLAP)
         if regression.escape is None:
             return Separation(separated, known, escape, regression.beta)
         direction = regression.escape @ known
@@ -71,11 +70,12 @@ def remaining(data: Observations, separated: Flags, known: Floats) -> Observatio
     return replace(kept, x=known @ kept.x)
 
 
-def regress(data: Observations, link: Link) -> Regression:
+def regress(data: Observations, link: Link, tolerance: float = 1e-7) -> Regression:
+    """Stop at the first step that moves no row's predictor by as much as `tolerance`."""
     x, successes, failures = data.x, data.successes, data.failures
     outward = (failures == 0) * 1.0 - (successes == 0)
     beta = -(x @ data.offset) / x.shape[1]
-    step, lowest, information = beta, np.inf, np.eye(len(x))
+    step, lowest = beta, np.inf
     for count in range(_MAX_STEPS):
         rows = link.rows(beta @ x + data.offset, successes, failures)
         deviance = 2 * rows.loss.sum()
@@ -87,12 +87,12 @@ def regress(data: Observations, link: Link) -> Regression:
         ridge = 1e-15 * information.trace() * np.eye(len(x)) + 1e-300
         step = np.linalg.solve(information + ridge, x @ rows.score)
         beta = beta + step
-        if np.abs(step).max(initial=0) < 1e-7:
-            return Regression(beta, information, deviance, True)
+        if np.abs(step @ x).max() < tolerance:
+            return Regression(beta, True)
         if count > 3:  # an ordinary fit is all but over by now
             for direction in (step, beta):
                 movement = direction @ x
                 wrong_way = np.where(outward == 0, np.abs(movement), -outward * movement)
                 if wrong_way.max() < _UNMOVED * np.abs(movement).max():
-                    return Regression(beta, information, deviance, False, direction)
-    return Regression(beta, information, lowest, False)
+                    return Regression(beta, False, direction)
+    return Regression(beta, False)

@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ _TESTS: dict[str, np.ufunc] = {
     **{"==": np.equal, "!=": np.not_equal, "&": np.logical_and, "|": np.logical_or},
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
 }
+_signature = cache(inspect.signature)
 
 
 class _UnsuitableError(Exception):
@@ -102,7 +103,7 @@ def _call(node: Node, columns: Columns, value_of: Callable[[Node], Value]) -> Va
         if function is None:
             return _operate(node.head, *args)
         try:
-            inspect.signature(function).bind(*args, **options)
+            _signature(function).bind(*args, **options)
         except TypeError as error:
             raise _UnsuitableError(error) from None
         return function(*args, **options)
