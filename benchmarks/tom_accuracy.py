@@ -18,9 +18,10 @@ from whichside.modelling.tom.selection.evidence import GUESSING, read_evidence
 from whichside.modelling.tom.selection.questions import Method, select
 
 GROUP_SIZE, RUNS = 26, 100
+RECHECKS = 40  # further runs of brute force, for a game in which the first disagrees
 
 
-def brute_force(replay, mean, sd, draws_each=75_000):
+def brute_force(replay, mean, sd, draws_each=75_000, seed=0):
     """The log evidence from a dense grid, or from draws, half of them from the prior."""
     prior_mean = np.array(replay.model.prior_mean)
     count = len(mean)
@@ -32,7 +33,7 @@ def brute_force(replay, mean, sd, draws_each=75_000):
         points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, count)
         log_volume = sum(np.log(axis[1] - axis[0]) for axis in axes) - count / 2 * np.log(2 * np.pi)
     else:
-        draws = np.random.default_rng(0).standard_normal((2, draws_each, count))
+        draws = np.random.default_rng(seed).standard_normal((2, draws_each, count))
         points = np.vstack([prior_mean + draws[0], mean + 1.2 * sd * draws[1]])
         near = -0.5 * (((points - mean) / (1.2 * sd)) ** 2).sum(axis=1) - np.log(1.2 * sd).sum()
         far = -0.5 * ((points - prior_mean) ** 2).sum(axis=1)
@@ -64,17 +65,25 @@ def integrals():
 
 
 def errors():
-    """How often the influence models' evidence lies further from brute force than it says."""
+    """How often the influence models' evidence lies further from brute force than it says.
+
+    One lucky draw on a spike throws brute force too, so a disagreement is judged on many more.
+    """
     players = {name: make_agent(name) for name in ("1-Inf", "2-Inf", "2-ToM", "RL")}
     table = simulate_study(players, [make_agent("0-ToM"), make_agent("1-ToM")], participants=16)
     rows = []
     for model in map(model_named, ("1-Inf", "2-Inf")):
         fits, names = fit_games(table, models=[model.name]), list(model.parameters)
         means, sds = fits[names].to_numpy(), fits[[f"{name}_sd" for name in names]].to_numpy()
-        truths = [
-            brute_force(Replay(model, game.own, game.other, game.signs, 2), mean, sd, 250_000)
-            for game, mean, sd in zip(read_games(table), means, sds, strict=True)
-        ]
+        truths = []
+        for game, mean, sd, fit in zip(
+            read_games(table), means, sds, fits.itertuples(), strict=True
+        ):
+            replay = Replay(model, game.own, game.other, game.signs, 2)
+            runs = [brute_force(replay, mean, sd, 250_000)]
+            if abs(runs[0] - fit.log_evidence) > 2 * fit.evidence_error:
+                runs += [brute_force(replay, mean, sd, 250_000, 1 + n) for n in range(RECHECKS)]
+            truths.append(logsumexp(runs) - np.log(len(runs)))
         gaps = (fits["log_evidence"] - truths).abs()
         beyond = [(gaps > times * fits["evidence_error"]).sum() for times in (1, 2, 3)]
         rows.append([model.name, len(gaps), f"{gaps.median():.3f}", f"{gaps.max():.2f}", *beyond])
