@@ -249,6 +249,15 @@ def test_the_trials_table_can_exclude(merged, heading):
     assert merged.results("gaze") == merged.gaze_scores
 
 
+@pytest.mark.parametrize("heading", ["excl", "Rejected", "drop"])
+def test_a_heading_that_may_mean_exclude_must_be_mapped(merged, heading):
+    marks = [heading, "", "yes", "0", "no"]
+    trials = "\n".join(map(",".join, zip(merged.trials.splitlines(), marks, strict=True)))
+    assert "looks like 'exclude'" in merged.merge(trials=trials, expect=2).said
+    merged.merge(None, "--column", f"{heading}=exclude", trials=trials)
+    assert merged.results("gaze") == merged.gaze_scores | {"P01 FB": "excluded"}
+
+
 def test_an_exclude_column_in_the_choices_is_not_passed_over(merged):
     choices = "participant,task,choice,exclude\nP01,TB,left,1\nP02,TB,left,0\n"
     assert "only in the trials table" in merged.merge(choices, expect=2).said
