@@ -233,3 +233,14 @@ def test_a_small_group_with_few_trials_does_not_differ_for_being_noisy():
     truth = Truth(40, 16, 0.5, 0.4, unequal_groups=True, variant=SPARSE_GROUP)
     found = {cell.sentence: cell.share for cell in tally(judge, [truth], studies=150)}
     assert found["Cluster between tasks"] <= 0.08
+
+
+@pytest.mark.parametrize(
+    ("size", "verdict"), [(1, "not testable"), (3, "not testable"), (4, "lower")]
+)
+def test_a_group_of_under_four_is_not_compared(whichside, tmp_path, size, verdict):
+    looks = [(who, "few" if who < size else "many", ms) for who in range(30) for ms in (0, 100)]
+    data = pd.DataFrame(looks, columns=["participant", "task", "time_ms"])
+    data["aoi"] = np.where(data["task"] == "few", "distractor", "target")
+    text = words(whichside("stats", "timecourse", saved(data, tmp_path)).stdout)
+    assert f"ms, looking at the target was {verdict} in few" in text

@@ -16,6 +16,7 @@ from whichside.modelling.timecourse.samples import Floats
 from whichside.modelling.ttests import critical_t
 
 FEWEST_IN_BIN = 0.25  # of the participants. The wild t of a ragged end would drown every cluster.
+FEWEST_IN_GROUP = 4  # two or three noisy people often agree by luck, which gives a wild t
 LEAST_SD = 1e-3  # a bin in which all look alike has a very large t, not an infinite one
 CELLS_AT_ONCE = 250_000
 TIE = 1e-9
@@ -86,9 +87,9 @@ class Permuting:
         values, kept = _usable(np.where(np.isnan(predictor)[:, None], np.nan, values))
         predictor, n = predictor[kept], len(values)
         levels, sizes = np.unique(predictor, return_counts=True)
-        if n < 3 or len(levels) < 2:
-            return None
         are_groups = len(levels) == 2
+        if len(levels) < 2 or (are_groups and sizes.min() < FEWEST_IN_GROUP):
+            return None
         statistic = _welch(values, *levels) if are_groups else _slope(values, predictor)
         orders = math.factorial(n) // math.prod(map(math.factorial, sizes.tolist()))
         is_exact = are_groups and orders <= self.permutations

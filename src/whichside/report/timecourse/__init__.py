@@ -8,7 +8,7 @@ from typing import Any
 from whichside.defaults import ALPHA
 from whichside.modelling.timecourse import TimeCourse
 from whichside.modelling.timecourse.analysis import adjusted
-from whichside.modelling.timecourse.clusters import Cluster, ClusterTest
+from whichside.modelling.timecourse.clusters import FEWEST_IN_GROUP, Cluster, ClusterTest
 from whichside.modelling.timecourse.proportions import WindowProportions
 from whichside.report import apa
 from whichside.report.document import Block, Caution, Finding, Folded, Plot, Section, Table
@@ -70,9 +70,9 @@ def timecourse_section(course: TimeCourse) -> Section:
 def cautions(course: TimeCourse) -> Iterator[Caution]:
     if any(not _can_tell(test, len(f)) for f in _families(course) for test in f.values()):
         yield Caution(
-            "A test that is not testable had too few participants to reach significance, whatever "
-            f"they did, and is no evidence against an effect. One test needs {fewest_to_flip()} "
-            "participants, or 4 in each of two groups, and several tests need more."
+            "A test that is not testable had too few participants to show an effect, whatever they "
+            f"did, and is no evidence against an effect. One test needs {fewest_to_flip()} "
+            f"participants, or {FEWEST_IN_GROUP} in each of two groups, and several need more."
         )
     loss = course.trackloss
     if loss.n_excluded > MANY_DROPPED * loss.n_trials:
