@@ -13,6 +13,7 @@ from benchmarks.calibration import Truth, glmm, lmm, tally
 from whichside.errors import InputError, ModelError
 from whichside.modelling.glmm import fit_glmm
 from whichside.modelling.glmm.default import fit_default
+from whichside.modelling.glmm.effects import effects_of
 from whichside.modelling.glmm.inference import participants
 
 CELLS = "(1 | participant:task) + (1 | participant:measure) + (1 | participant:task:measure)"
@@ -231,3 +232,21 @@ def test_advice_names_no_option_that_the_formula_would_refuse():
     )
     assert "--small-sample" in nested
     assert "too readily" in crossed and "--small-sample" not in crossed
+
+
+def test_a_word_among_a_covariates_few_numbers_is_named():
+    data = repeated(people=12, trials=2)
+    data["age"] = (3 + data["participant"].factorize()[0] % 3).astype(str)
+    data.loc[data["participant"] == data["participant"].iloc[0], "age"] = "4 and a half"
+    slipped, meant = (
+        " ".join(fit_glmm(f"on_target ~ {age} + (1 | participant)", data).advice)
+        for age in ("age", "factor(age)")
+    )
+    assert "age has '4 and a half' among its numbers, so it was fitted as a factor" in slipped
+    assert "among its numbers" not in meant
+
+
+def test_effects_are_found_where_the_first_manual_put_them():
+    data = long_sessions()
+    (rate,) = effects_of(fit_glmm("on_target ~ 1", data)).rates
+    assert rate.rate == pytest.approx(183 / 264)

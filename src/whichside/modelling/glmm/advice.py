@@ -6,6 +6,7 @@ import numpy as np
 
 from whichside.modelling.glmm.specification.columns import Floats, combinations
 from whichside.modelling.glmm.specification.design import Design, RandomTerm, is_within
+from whichside.tables.spellings import read_numbers
 from whichside.wording import shortlist
 
 AMPLE_PARTICIPANTS = 30  # with fewer, Wald's tests do not keep their level
@@ -21,6 +22,19 @@ def on_residuals(design: Design, residuals: Floats) -> Iterator[str]:
             f"The residuals have a long upper tail (skewness {skew:.1f}), so a few large "
             f"values weigh heavily. For a latency, try log({design.outcome.label})."
         )
+
+
+def on_words_among_numbers(design: Design) -> Iterator[str]:
+    """One mistyped age turns a covariate with few values into a factor, as it does in R."""
+    for node, factor in design.factors.items():
+        numbers = read_numbers(factor.levels, node.text) if node.kind == "name" else {}
+        words = [repr(level) for level in factor.levels if level not in numbers]
+        if 0 < len(words) < len(numbers):
+            yield (
+                f"{node.text} has {shortlist(words)} among its numbers, so it was fitted as a "
+                f"factor with {len(factor.levels)} levels. If it is a covariate, correct that or "
+                f"leave it empty; if not, write factor({node.text})."
+            )
 
 
 def on_formula(design: Design) -> Iterator[str]:

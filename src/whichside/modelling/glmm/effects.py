@@ -6,7 +6,7 @@ posterior say in their own way how uncertain such a sum is.
 
 import math
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.intervals import participants_mean
 from whichside.modelling.multiplicity import holm, tukey
+
+if TYPE_CHECKING:
+    from whichside.modelling.glmm.results import Results
 
 _LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
 _ON_THE_SCALE = ("estimate", "low", "high")
@@ -229,6 +232,11 @@ class Targets:
         ones, trials = (np.bincount(unit[cell.rows], n) for n in (outcome.totals, outcome.trials))
         mean = participants_mean(ones[trials > 0], trials[trials > 0])
         return mean.rate, *mean.limits
+
+
+def effects_of(fit: "Results") -> Effects:
+    """Return ``fit.effects``, by the name that the manual of version 0.1 gives it."""
+    return fit.effects
 
 
 def sd_intervals(design: Design, figures: Floats) -> list[SdInterval]:

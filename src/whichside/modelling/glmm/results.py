@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
-from whichside.modelling.glmm.advice import on_formula, on_residuals
+from whichside.modelling.glmm.advice import on_formula, on_residuals, on_words_among_numbers
 from whichside.modelling.glmm.diagnose import Diagnosis, diagnose
 from whichside.modelling.glmm.effects import (
     Bootstrap,
@@ -168,7 +168,7 @@ class Results:
 
     @property
     def advice(self) -> list[str]:
-        advice: list[str] = []
+        advice = list(on_words_among_numbers(self.design)) if self.origin == "formula" else []
         if self.family.continuous and self.converged:
             advice += on_residuals(self.design, self.scaled_residuals)
         if self.method.name != "participant" and self.origin == "formula":
