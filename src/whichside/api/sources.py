@@ -54,11 +54,11 @@ def counted(responses: pd.DataFrame, outcomes: Sequence[str]) -> "pd.Series[bool
     """
     if list(outcomes) == ["on_target"] or not {"reason", "on_target"} <= set(responses.columns):
         return pd.Series(True, responses.index)
-    from whichside.modelling.responses import as_text
+    from whichside.modelling.responses import as_text, is_onset
     from whichside.scoring.join import EXCLUDED
 
     is_scored = ~as_text(responses["on_target"]).str.lower().isin(MISSING)
-    if list(outcomes) == ["onset_ms"] and is_scored.any():
+    if is_onset(outcomes) and is_scored.any():
         return is_scored
     return responses["reason"] != EXCLUDED
 

@@ -72,6 +72,11 @@ def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.Data
     return responses
 
 
+def is_onset(outcomes: Sequence[str]) -> bool:
+    """Whether a response is made of `onset_ms` alone, in any spelling that finds that column."""
+    return set(map(name_key, outcomes)) == {name_key("onset_ms")}
+
+
 def as_text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Series:
     """Cells as text, with a whole number spelled alike whether it was read as 1 or as 1.0."""
     codes, values = pd.factorize(column)

@@ -26,9 +26,9 @@ class Verdict(NamedTuple):
     details: str = ""
 
 
-def task_name(task: str) -> str:
+def task_name(task: str, noun: str = "task") -> str:
     """A number says nothing alone."""
-    return task if task[:1].isalpha() else f"task {task}"
+    return task if any(map(str.isalpha, task)) else f"{noun} {task}"
 
 
 def named(tested: Tested, joint: str = " against ") -> str:

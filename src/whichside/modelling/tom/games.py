@@ -89,7 +89,7 @@ def read_games(table: pd.DataFrame) -> list[Game]:
         table.iloc[order],
         np.r_[False, np.diff(trial[order]) == 0] & ~new_game,
         "These rows repeat a trial of the same game. If a participant met an opponent twice, "
-        "number the games in a column 'game'.",
+        "name the framings in a column 'condition', or number the games in a column 'game'.",
     )
     starts = np.flatnonzero(new_game)
     games = []

@@ -166,7 +166,9 @@ def _prediction_table(tests: ClassicalTests) -> Table:
     return Table(
         ["Task", "After a look to it", "After a look away", "Odds ratio [95% CI]", "p"],
         rows,
-        "Whether gaze predicts choice: how often the target was chosen.",
+        "Whether gaze predicts choice: how often the target was chosen."
+        + " The odds ratio is within participants, so it can disagree with these pooled shares."
+        * any(test.within_participants for test in tests.prediction),
     )
 
 

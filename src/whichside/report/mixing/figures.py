@@ -13,6 +13,7 @@ from whichside.modelling.mixing.kernel import log_odds
 from whichside.modelling.mixing.predictive import PredictiveCheck, Statistic
 from whichside.modelling.mixing.rates import ObservedRates
 from whichside.report.document import Plot
+from whichside.report.evidence import task_name
 from whichside.report.mixing.cells import Names
 from whichside.report.style import BLUE, GREY, SKY, VERMILION, is_narrow
 
@@ -153,7 +154,7 @@ def _lay_out_cells(axes: "Axes", counts: Counts, names: Names, label: str) -> Fl
     measures, tasks = zip(*map(split_cell, counts.cells), strict=True)
     group = np.array([measure != measures[0] for measure in measures])
     y = np.arange(len(tasks)) + 0.6 * group
-    axes.set_yticks(y, [names.get(task, task) for task in tasks])
+    axes.set_yticks(y, [task_name(names.get(task, task)) for task in tasks])
     beside = axes.secondary_yaxis("right")
     middles = [y[group == side].mean() for side in np.unique(group)]
     titles = [measure.capitalize() for measure in dict.fromkeys(measures)]

@@ -7,6 +7,7 @@ import numpy as np
 from whichside.defaults import CHANCE
 from whichside.modelling.timecourse import TimeCourse
 from whichside.modelling.timecourse.clusters import FEWEST_IN_BIN
+from whichside.report.evidence import task_name
 from whichside.report.style import GREY, LINES, PALETTE, is_narrow, panels
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ def _look(at: int) -> dict[str, Any]:
 
 def _legend(figure: "Figure", lines: list[Any], tasks: list[str]) -> None:
     if len(tasks) > 1:
-        columns = 2 if is_narrow(figure) else 4
-        figure.legend(lines, tasks, loc="outside upper center", ncols=columns, frameon=False)
+        names, columns = list(map(task_name, tasks)), 2 if is_narrow(figure) else 4
+        figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
 
 
 def draw_curves(course: TimeCourse, figure: "Figure") -> None:

@@ -11,7 +11,7 @@ from whichside.modelling.tom.behaviour.shuffling import SHUFFLES
 from whichside.report import apa
 from whichside.report.citations import DEVAINE, HOLM
 from whichside.report.document import Block, Caution, Folded, Section, Table
-from whichside.report.evidence import FEWEST_TO_DEAL, fewest_to_flip
+from whichside.report.evidence import FEWEST_TO_DEAL, fewest_to_flip, task_name
 from whichside.report.tom import figures
 from whichside.report.tom.findings import earnings_findings
 from whichside.report.tom.glossary import key
@@ -84,7 +84,8 @@ def _overview(analysis: Analysis) -> str:
         text += " A participant's games against one opponent in one condition were averaged."
     if not analysis.unfinished.empty:
         left = [
-            f"{game['participant']} against {game['opponent']} ({game['condition']}, "
+            f"{game['participant']} against {game['opponent']} "
+            f"({task_name(game['condition'], 'condition')}, "
             f"{apa.count(game['answered'], 'answer')})"
             for game in records(analysis.unfinished)
         ]

@@ -7,6 +7,7 @@ from whichside.defaults import ALPHA
 from whichside.modelling.glmm import MixedFit
 from whichside.modelling.robustness import CONDITIONS, INTERACTION
 from whichside.report import apa
+from whichside.report.evidence import task_name
 from whichside.report.glmm.findings import (
     Shown,
     differs_from_pooled,
@@ -82,8 +83,7 @@ def _values(cells: Sequence[Shown], unit: str, names: Mapping[str, str]) -> str:
 
 def _name(shown: Shown, names: Mapping[str, str]) -> str:
     (task,) = (level for factor, level in shown.cell.items() if factor != "measure")
-    name = names.get(task, task)
-    return name if name[:1].isalpha() else f"condition {name}"
+    return task_name(names.get(task, task), "condition")
 
 
 def _value(shown: Shown, unit: str) -> str:

@@ -15,6 +15,7 @@ from whichside.modelling.glmm.specification.columns import Columns
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.levels import PROPORTION
+from whichside.modelling.responses import is_onset
 from whichside.modelling.timecourse import analyse_timecourse
 from whichside.parallel import Workers
 from whichside.plan.defaults import BOTH
@@ -56,7 +57,10 @@ class Modelled:
             rows = rows[rows["reason"] != EXCLUDED]
         if self.measure:
             rows = rows[is_gaze(rows) == (self.measure == "gaze")]
-        if self.column == "onset_ms" and "on_target" in rows:  # a return has an onset too
+        is_latency = self.column == "onset_ms"
+        if self.formula and "reason" in rows:  # a study's, as `stats lmm` would read them
+            is_latency |= is_onset(parse_formula(self.formula).response.columns())
+        if is_latency and "on_target" in rows:  # a return has an onset too
             return rows[has_value(rows, "on_target")]
         return rows
 

@@ -11,6 +11,7 @@ import pandas as pd
 from whichside.errors import InputError
 from whichside.modelling.levels import PROPORTION, in_order
 from whichside.plan.reading import PLAN_FILE, Exclusions
+from whichside.report.evidence import task_name
 from whichside.tables.keys import natural_order
 from whichside.tables.spellings import is_missing, name_key, read_numbers
 from whichside.tables.values import to_numbers
@@ -91,7 +92,8 @@ def arranged(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
 
 def in_words(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
     table = arranged(table, names)
-    return table.assign(task=table["task"].cat.rename_categories(dict(names)))
+    words = {task: task_name(name, "condition") for task, name in names.items()}
+    return table.assign(task=table["task"].cat.rename_categories(words))
 
 
 def is_gaze(table: pd.DataFrame) -> pd.Series:

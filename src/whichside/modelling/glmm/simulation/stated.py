@@ -172,7 +172,7 @@ def _participant_sd(expected: Expected, table: pd.DataFrame) -> float:
 
 def _origin(expected: Expected, participant_sd: float) -> str:
     noun, unit = ("rates", ", in logits") if expected.sd is None else ("means", "")
-    stated = ", ".join(f"{' '.join(cell)} {value:g}" for cell, value in expected.cells.items())
+    stated = ", ".join(f"{':'.join(cell)} = {value:g}" for cell, value in expected.cells.items())
     return (
         f"true {noun} of {stated}, with {expected.trials} trial{'s' * (expected.trials > 1)} of "
         f"each. Participants differed with an SD of {participant_sd:g} overall, and of "
