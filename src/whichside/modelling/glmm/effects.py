@@ -6,21 +6,19 @@ posterior say in their own way how uncertain such a sum is.
 
 import math
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from whichside.modelling.glmm.families import Binomial, Family
 from whichside.modelling.glmm.inference.cells import Cell, cells_of, pairs_between, population_rate
-from whichside.modelling.glmm.inference.methods import Uncertain, t_tests
+from whichside.modelling.glmm.inference.methods import Method, Uncertain, t_tests
+from whichside.modelling.glmm.likelihood.estimate import Estimate
 from whichside.modelling.glmm.specification.columns import Floats
 from whichside.modelling.glmm.specification.design import Design
 from whichside.modelling.glmm.specification.rank import left_out
 from whichside.modelling.intervals import participants_mean
 from whichside.modelling.multiplicity import holm, tukey
-
-if TYPE_CHECKING:
-    from whichside.modelling.glmm.results import Results
 
 _LARGEST_LOG_ODDS = 700  # whose exponential still fits in a float
 _ON_THE_SCALE = ("estimate", "low", "high")
@@ -234,9 +232,24 @@ class Targets:
         return mean.rate, *mean.limits
 
 
-def effects_of(fit: "Results") -> Effects:
-    """Return ``fit.effects``, by the name that the manual of version 0.1 gives it."""
-    return fit.effects
+@dataclass(frozen=True, match_args=False)
+class Fitted(Protocol):
+    """The parts of a fit that its effects rest on."""
+
+    design: Design
+    family: Family
+    estimate: Estimate
+    method: Method
+    chance: float | None
+    bootstrap: Bootstrap | None
+
+
+def effects_of(fit: Fitted) -> Effects:
+    """Return the fit's coefficients, rates or means, and contrasts, with their intervals."""
+    if fit.bootstrap:
+        return fit.bootstrap.effects
+    targets, factors = Targets(fit.design), [term.factor for term in fit.estimate.random]
+    return targets.effects(fit.family, fit.method.sums(targets.weights), factors, fit.chance)
 
 
 def sd_intervals(design: Design, figures: Floats) -> list[SdInterval]:

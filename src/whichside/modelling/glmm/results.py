@@ -19,7 +19,7 @@ from whichside.modelling.glmm.effects import (
     Effects,
     Mean,
     Rate,
-    Targets,
+    effects_of,
 )
 from whichside.modelling.glmm.families import Binomial, Family, Gaussian
 from whichside.modelling.glmm.inference.methods import Method, Satterthwaite, Wald
@@ -125,10 +125,7 @@ class Results:
 
     @cached_property
     def effects(self) -> Effects:
-        if self.bootstrap:
-            return self.bootstrap.effects
-        targets, factors = Targets(self.design), [term.factor for term in self.estimate.random]
-        return targets.effects(self.family, self.method.sums(targets.weights), factors, self.chance)
+        return effects_of(self)
 
     @property
     def rates(self) -> list[Rate]:
