@@ -21,15 +21,20 @@ from whichside.looks.first_look import why_no_response
 from whichside.looks.judging import Trial, judge
 from whichside.sides import IMAGE_SIDES, screen_side
 
-SESSIONS = {"12°, calm": (12, "calm"), "12°, lively": (12, "lively"), "6°, calm": (6, "calm")}
-TRIALS, FRAME_MS = 16, 1000 / 30
+SESSIONS = {
+    "12°, calm": {"degrees": 12},
+    "12°, lively": {"degrees": 12, "motion": "lively"},
+    "6°, calm": {"degrees": 6},
+    "12°, poor webcam": {"degrees": 12, "motion": "lively", "fps": 15, "kbps": 300, "noise": 5},
+}
+TRIALS = 16
 QUESTION = Window().question(Settings())
 
 
-def simulate(degrees, motion, seed, sources):
-    folder = SCRATCH / f"session-{degrees}-{motion}-{seed}-{sources[0].stem}"
+def simulate(session, seed, sources):
+    options = [f"--{name}={value}" for name, value in (session | {"seed": seed}).items()]
+    folder = SCRATCH / f"session{''.join(options)}-{sources[0].stem}"
     if not (folder / "frames.csv").exists():
-        options = ["--degrees", str(degrees), "--motion", motion, "--seed", str(seed)]
         command = [*PEER, FOOTAGE / "simulate_session.py", folder, *sources, *options]
         subprocess.run(command, check=True, capture_output=True)
     return folder
@@ -52,7 +57,7 @@ def judged(truth, tracks, settings, known):
         yield from zip(rows, found.looks, found.timelines, strict=True)
 
 
-def count(trials, frames):
+def count(trials, frames, frame_ms):
     counts = Counter()
     for row, look, timeline in trials:
         right = "none" if row["kind"] == "side_returns" else row["first_look"]
@@ -63,7 +68,7 @@ def count(trials, frames):
         counts.update(trials=1, review=not is_sure, wrong=is_sure and value != right)
         if is_sure and value == right != "none":
             late_ms = look.onset_ms - float(row["onset_ms"])
-            counts.update(looks=1, on_time=abs(late_ms) <= FRAME_MS, late_ms=late_ms)
+            counts.update(looks=1, on_time=abs(late_ms) <= frame_ms, late_ms=late_ms)
         rests = [f for f in frames[row["clip"]] if f["place"] != "blink" and f["saccade"] == "0"]
         places = timeline.places_at(float(frame["time_ms"]) + 1 for frame in rests)
         for frame, place in zip(rests, places, strict=True):
@@ -86,7 +91,7 @@ def figures(counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=7100)
+    parser.add_argument("--seed", type=int, default=8100)
     parser.add_argument("--repeats", type=int, default=2, help="of each session, on new seeds")
     parser.add_argument("--others", action="store_true", help="the people who were not set aside")
     arguments = parser.parse_args()
@@ -94,19 +99,20 @@ def main():
     clips = [clip for clip in real_clips() if (clip.person in aside) != arguments.others]
     sources = list({clip.person: clip.path for clip in reversed(clips)}.values())
     totals, sessions = defaultdict(Counter), [*SESSIONS.items()] * arguments.repeats
-    for seed, (name, (degrees, motion)) in enumerate(sessions, arguments.seed):
-        folder = simulate(degrees, motion, seed, sources)
+    for seed, (name, session) in enumerate(sessions, arguments.seed):
+        folder = simulate(session, seed, sources)
         truth, frames = read(folder / "truth.csv"), defaultdict(list)
         for frame in read(folder / "frames.csv"):
             frames[frame["clip"]].append(frame)
         tracks = {clip: track_windows(folder / "videos" / clip, [Window()])[0] for clip in frames}
         designs = {
             "16 trials": (Settings(), False),
-            "16 trials, distance given": (Settings(target_degrees=degrees), False),
+            "16 trials, distance given": (Settings(target_degrees=session["degrees"]), False),
             "4 trials and 4 known sides": (Settings(), True),
         }
         for design, (settings, known) in designs.items():
-            totals[name, design].update(count(judged(truth, tracks, settings, known), frames))
+            trials = judged(truth, tracks, settings, known)
+            totals[name, design].update(count(trials, frames, 1000 / session.get("fps", 30)))
     table = [(*key, *figures(counts)) for key, counts in totals.items()]
     header = ["Session", "Design", "Trials", "Sure and wrong", "Review", "Frames right"]
     print_table([*header, "Opposite", "Unseen", "Onset within a frame", "Mean lag, ms"], table)

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from whichside.gaze import code_clip
+from whichside.gaze import Window, code_clip
+from whichside.gaze.tracking import track_windows
 
 
 def between(from_ms, to_ms, change):
@@ -84,6 +85,18 @@ def test_coarse_eyes_show_a_large_look_but_rule_out_no_small_one(film, code):
     assert (still.status, still.cause) == ("review", "small face")
     assert "small look" in still.reason
     assert (moved.look, moved.status) == ("image_right", "auto")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_look_that_is_smeared_into_jitter_is_followed_and_not_none(film, code, seed):
+    """A poor webcam makes the irises jitter, and spreads a saccade over three of its frames."""
+    times_ms = np.arange(1, 18) * 1000 / 15
+    degrees = np.interp(times_ms, (465, 665), (0, 8)) + np.random.default_rng(seed).normal(0, 1, 17)
+    clip = film(*zip(times_ms - 60, degrees, strict=True), fps=15)
+    found, (track,) = code(clip), track_windows(clip, [Window()])
+    gaze_deg = [frame.gaze_deg for frame in track.frames]
+    assert np.mean(gaze_deg[-5:]) - np.mean(gaze_deg[:5]) == pytest.approx(8, abs=3)
+    assert found.look == "image_right" or found.status == "review"
 
 
 def test_eyes_that_stay_shut_are_not_none(film, code):

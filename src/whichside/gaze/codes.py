@@ -12,7 +12,7 @@ type Subject = Literal["largest", "child"]
 
 SUBJECTS: tuple[Subject, ...] = ("largest", "child")
 
-CODER_VERSION = "3"
+CODER_VERSION = "4"
 """Raised whenever the same video could give another track, so that studies are tracked afresh."""
 
 VIDEO_SUFFIXES = frozenset(

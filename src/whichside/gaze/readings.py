@@ -20,12 +20,15 @@ from whichside.gaze.steps import UNKNOWN, Step, measure_break, measure_saccade
 
 # Variances are in square degrees.
 REST_VARIANCE_PER_S = 0.4
+# Where the irises jitter by more than a clear picture's do, a saccade can pass for jitter.
+CLEAR_NOISE_DEG, NOISE_VARIANCE_PER_S = 0.3, 50.0  # for each square degree of the excess
 HEAD_VARIANCE_PER_PX = 0.03
 DRIFT_VARIANCE_PER_DEG = 0.6
 ANCHOR_VARIANCE = 0.9  # gathered since the last anchor
 HALF_READ_SHARE = 0.5  # of that, in a frame whose irises have been read anyway
 RETRY_VARIANCE = 0.1  # after the networks saw no face
 CHECKED_DEG = 3.0  # a larger step always gets an anchor
+ANCHORS_APART_MS = 250.0  # within one rest; closer ones repeat each other's errors
 
 QUICK_SHARE = 0.15  # of the quick travel between saccades, that is a true move of gaze
 SETTLE_MS = 60.0
@@ -86,8 +89,10 @@ def read_samples(samples: Sequence[Sample]) -> list[Reading]:
 def _at_rest(samples: Sequence[Sample], lids: Lids, travel: Travel) -> list[Reading]:
     """Read every frame as if no saccade were in it. Its quick travel is then mostly noise."""
     times_ms = np.array([sample.time_ms for sample in samples])
+    excess_deg = max(travel.noise_deg - CLEAR_NOISE_DEG, 0)
+    variance_per_s = REST_VARIANCE_PER_S + NOISE_VARIANCE_PER_S * excess_deg**2
     variances = (
-        REST_VARIANCE_PER_S * np.diff(times_ms, prepend=times_ms[0]) / 1000
+        variance_per_s * np.diff(times_ms, prepend=times_ms[0]) / 1000
         + HEAD_VARIANCE_PER_PX * np.abs(travel.head_px)
         + DRIFT_VARIANCE_PER_DEG * np.abs(travel.drift)
         + ANCHOR_VARIANCE * lids.unsteady
@@ -148,12 +153,16 @@ def _shares(during: Sequence[Sample], degrees: float) -> tuple[Floats, int]:
 def _anchor(
     readings: list[Reading], samples: Sequence[Sample], lids: Lids, settled: list[int]
 ) -> None:
-    gathered, done = np.inf, 0
+    gathered, done, due_ms = np.inf, 0, -np.inf
     for index in settled:
         since = readings[done : index + 1]
         gathered += sum(reading.variance for reading in since)
         gathered += ANCHOR_VARIANCE * (abs(sum(r.step_deg for r in since)) > CHECKED_DEG)
         done = index + 1
-        if gathered >= ANCHOR_VARIANCE * (HALF_READ_SHARE if samples[index].eyes else 1):
+        if any(reading.is_moving for reading in since):
+            due_ms = -np.inf
+        enough = ANCHOR_VARIANCE * (HALF_READ_SHARE if samples[index].eyes else 1)
+        if gathered >= enough and samples[index].time_ms >= due_ms:
+            due_ms = samples[index].time_ms + ANCHORS_APART_MS
             readings[index].anchor = read_anchor(samples[index], float(lids.opening[index]))
             gathered = 0.0 if readings[index].anchor else ANCHOR_VARIANCE - RETRY_VARIANCE
