@@ -20,7 +20,7 @@ from whichside.modelling.timecourse.clusters import Permuting
 
 PERMUTATIONS = 10_000
 PEER = """
-import functools, json, sys, time, mne, numpy as np
+import json, sys, time, mne, numpy as np
 from scipy import stats
 values, split = np.load(sys.argv[1]), int(sys.argv[2])
 options = dict(threshold=stats.t.ppf(0.975, len(values) - 1), rng=1, verbose="error")
@@ -29,7 +29,7 @@ for n in (100, int(sys.argv[3])):
     if split:
         found = mne.stats.permutation_cluster_test(
             [values[:split], values[split:]], n_permutations=n,
-            stat_fun=functools.partial(mne.stats.ttest_ind_no_p, equal_var=False), **options)
+            stat_fun=mne.stats.ttest_ind_no_p, **options)
     else:
         found = mne.stats.permutation_cluster_1samp_test(values, n_permutations=n, **options)
 print(json.dumps([time.process_time() - began, min(found[2])]))
@@ -44,7 +44,10 @@ def beside_mne(peer: str, folder: Path, people: int, n_bins: int, split: int) ->
     for n in (100, PERMUTATIONS):
         permuting, began_s = Permuting(np.arange(n_bins + 1.0), n, 1), time.process_time()
         groups = 1.0 * (np.arange(people) < split)
-        test = permuting.across(values, groups, "a") if split else permuting.paired(values, "a")
+        if split:
+            test = permuting.across(values, np.ones_like(values), groups, "a")
+        else:
+            test = permuting.paired(values, "a")
     cpu_s, p = time.process_time() - began_s, min(cluster.p for cluster in test.clusters)
     answer = run(peer, "-c", PEER, folder / "values.npy", split, PERMUTATIONS).stdout
     peer_s, peer_p = json.loads(answer)

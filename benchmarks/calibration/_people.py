@@ -8,7 +8,8 @@ from scipy import optimize, special
 from benchmarks.calibration import Truth
 
 SIZES = ((5, 50), (12, 1), (12, 4), (12, 50), (40, 1), (40, 16), (500, 2))
-SPARSE_GROUP, LONG_SESSIONS = "the smaller group has few trials", "three people have most trials"
+SPARSE_TASK, SHORT_TASK = "task 1 has an eighth of the trials", "task 1 has half of the trials"
+LONG_SESSIONS = "three people have most trials"
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 
 
@@ -20,7 +21,12 @@ def grid(sizes=SIZES) -> list[Truth]:
         for people, rate, between in product((12, 40), (0.5, 0.97), (False, True))
     ]
     truths += [
-        Truth(40, 16, 0.5, 0.4, unequal_groups=True, variant=SPARSE_GROUP),
+        *(
+            Truth(people, trials, rate, 0.4, unequal_groups=between, variant=variant)
+            for trials, variant in ((16, SPARSE_TASK), (4, SHORT_TASK))
+            for rate in (0.5, 0.8, 0.97)
+            for people, between in ((24, False), (18, True), (40, True))
+        ),
         *(Truth(24, 48, rate, 0.8, variant=LONG_SESSIONS) for rate in (0.5, 0.8)),
     ]
     return [*truths, *(Truth(people, 8, 0.5, 0.8, effect=0.8) for people in (12, 40))]
@@ -47,8 +53,8 @@ def attended(truth: Truth, rng: np.random.Generator) -> np.ndarray:
         kept &= (np.arange(truth.trials) < stops) | (rng.random((truth.people, 1)) < 0.6)
     if truth.unequal_groups:
         kept[0, : truth.people // 3] = kept[1, truth.people // 3 :] = False
-    if truth.variant == SPARSE_GROUP:
-        kept[1, :, truth.trials // 8 :] = False
+    if fewer := {SPARSE_TASK: 8, SHORT_TASK: 2}.get(truth.variant):
+        kept[1, :, truth.trials // fewer :] = False
     if truth.variant == LONG_SESSIONS:
         kept[:, 3:, truth.trials // 12 :] = False
     return kept

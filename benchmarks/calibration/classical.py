@@ -32,8 +32,9 @@ def judge(truth: Truth, rng: np.random.Generator) -> Iterator[Verdict]:
         prediction_tests(coded, 0 * pair),
     )
     cell, looking = task * truth.people + who, rng.beta(4 * gaze, 4 * (1 - gaze))
-    means = share(*(np.bincount(cell, v, 2 * truth.people) for v in (looking, None))).reshape(2, -1)
-    mean, gap = of_shares(means[1], 0.5), difference(*means)
+    sums, counts = (np.bincount(cell, v, 2 * truth.people).reshape(2, -1) for v in (looking, None))
+    means = share(sums, counts)
+    mean, gap = of_shares(means[1], 0.5), difference(*means, counts)
     kind = "power" if truth.effect else "false finding"
     if truth.rate == 0.5:
         yield Verdict("Rate against chance", kind, rate.p_exact < ALPHA)

@@ -47,20 +47,26 @@ def judge(truth: Truth, rng: np.random.Generator) -> Iterator[Verdict]:
     for counts, counted in ((target, aoi == 1), (either, aoi != 2)):
         np.add.at(counts, (task[kept], who[kept]), counted[kept].astype(int))
     values, window = share(target, either), share(target.sum(axis=2), either.sum(axis=2))
+    trials = np.zeros_like(window)
+    np.add.at(trials, (task, who), kept)
     permuting = Permuting(STEP_MS * np.arange(N_SAMPLES + 1.0), 1000, rng.integers(2**32))
     kind = "power" if truth.effect else "false finding"
 
     def finds(*tests) -> bool:
         return any(adjusted(c.p, len(tests)) < ALPHA for t in tests if t for c in t.clusters)
 
-    yield Verdict("Cluster between tasks", kind, finds(between(permuting, *values, "0 - 1")))
-    yield Verdict("Window between tasks", kind, difference(*window).p < ALPHA)
+    yield Verdict("Cluster between tasks", kind, finds(between(permuting, values, either, "0 - 1")))
+    yield Verdict("Window between tasks", kind, difference(*window, trials).p < ALPHA)
     if truth.rate == 0.5:
         tests = [against_chance(permuting, own, "task") for own in values]
         yield Verdict("Cluster against chance", kind, finds(*tests))
         p_values = np.array([of_shares(own, 0.5).p for own in window])
         yield Verdict("Window against chance", kind, (holm(p_values) < ALPHA).any())
     if not truth.effect:
+        age = np.bincount(who, minlength=truth.people) + rng.normal(size=truth.people)
+        pooled = share(target.sum(axis=0), either.sum(axis=0))  # the older give more trials
+        test = permuting.across(pooled, either.sum(axis=0), age, None)
+        yield Verdict("Cluster on a covariate", kind, finds(test))
         for name, shares in (("Window", window[0]), ("Curve", values[0, :, 10])):
             low, high = share_limits(shares)
             yield Verdict(name, "coverage", not (low > truth.rate or high < truth.rate))

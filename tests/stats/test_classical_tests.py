@@ -251,6 +251,23 @@ def test_a_few_long_sessions_make_no_rate_look_certain(whichside, tmp_path):
     assert "participants' own rates, which `stats glmm` reports, is .33" in words(run.stderr)
 
 
+@pytest.mark.parametrize("n_trials", [2, 16])
+def test_shares_at_the_ceiling_from_few_trials_are_no_finding(whichside, tmp_path, n_trials):
+    """Task A loses 1 trial in 32 to the distractor. 48 trials can miss that, and 384 hardly."""
+    rows = [
+        (who, task, trial, float(trial > 0 or who % 2 or task == "B"))
+        for who in range(24)
+        for task, n in (("A", 16), ("B", n_trials))
+        for trial in range(n)
+    ]
+    data = pd.DataFrame(rows, columns=["participant", "task", "trial", "prop_target"])
+    data["on_target"] = data["prop_target"].astype(int)
+    (pair,) = whichside("stats", "tests", saved(data, tmp_path), "--json").json["means"][0]["pairs"]
+    plain = stats.ttest_1samp([-1 / 16, 0] * 12, 0)
+    assert pair["widened"] == (n_trials == 2)
+    assert pair["p"] > 0.05 if n_trials == 2 else pair["p"] == pytest.approx(plain.pvalue)
+
+
 def test_a_studys_excluded_trials_and_unscored_looks_enter_no_mean(whichside, tmp_path):
     data = pd.DataFrame(
         {

@@ -11,7 +11,7 @@ from review.review_studies import plant_tracks
 from scipy import stats
 
 from benchmarks.calibration import Truth, tally
-from benchmarks.calibration._people import SPARSE_GROUP
+from benchmarks.calibration._people import SPARSE_TASK
 from benchmarks.calibration.timecourse import judge, simulate
 from whichside.api.looking import analyse_timecourse
 from whichside.errors import InputError
@@ -108,8 +108,7 @@ def test_exact_p_values_are_scipys(is_between):
 
     def largest_mass(first, second=None):
         if is_between:
-            groups = values[first.astype(int)], values[second.astype(int)]
-            t = stats.ttest_ind(*groups, equal_var=False).statistic
+            t = stats.ttest_ind(values[first.astype(int)], values[second.astype(int)]).statistic
         else:
             t = stats.ttest_1samp(first[:, None] * values, 0).statistic
         signs = np.sign(t) * (np.abs(t) > test.threshold)
@@ -229,10 +228,22 @@ def test_a_slip_is_refused_with_its_cause(change, options, cause):
         analyse_timecourse(change(study()), **options)
 
 
-def test_a_small_group_with_few_trials_does_not_differ_for_being_noisy():
-    truth = Truth(40, 16, 0.5, 0.4, unequal_groups=True, variant=SPARSE_GROUP)
+@pytest.mark.parametrize(("rate", "between"), [(0.5, True), (0.97, True), (0.97, False)])
+def test_a_task_with_few_trials_does_not_differ_for_being_noisy(rate, between):
+    truth = Truth(40, 16, rate, 0.4, unequal_groups=between, variant=SPARSE_TASK)
     found = {cell.sentence: cell.share for cell in tally(judge, [truth], studies=150)}
-    assert found["Cluster between tasks"] <= 0.08
+    for sentence in ("Cluster between tasks", "Window between tasks", "Cluster on a covariate"):
+        assert found[sentence] <= 0.08
+
+
+@pytest.mark.parametrize("between", [False, True])
+def test_an_effect_is_still_found_where_one_task_has_few_trials(whichside, tmp_path, between):
+    truth = Truth(40, 16, 0.6, 0.3, effect=2, unequal_groups=between, variant=SPARSE_TASK)
+    data = simulate(truth, np.random.default_rng(0))
+    assert analyse_timecourse(data).pairs["0", "1"].checked
+    assert "was lower in task 0" in words(
+        whichside("stats", "timecourse", saved(data, tmp_path)).stdout
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,9 @@ from whichside.modelling.bayes_factors import BayesFactor, of_mean
 from whichside.modelling.intervals import TAIL, Z_95, Interval, wilson_limits
 
 NO_SPREAD = 1e-12  # of the values' size: what is left of equal values after rounding
+# Shares pile up at 0 or 1, the more so the fewer their trials, and then seem extreme and precise.
+NEAR_EDGE = 0.2
+UNLIKE = 1.4  # a ratio of trials, or of variances, from which two conditions differ in precision
 
 type Floats = NDArray[np.float64]
 type Mask = NDArray[np.bool_]
@@ -30,16 +33,21 @@ class TTest:
     df: float = math.nan
     p: float = math.nan
     bayes_factor: BayesFactor | None = None
+    widened: bool = False
+    """Whether the standard error allows for a rare trial, and so is not the plain test's."""
 
 
 def one_sample(
-    values: Floats, null: float, design: Literal["one sample", "within"] = "one sample"
+    values: Floats,
+    null: float,
+    design: Literal["one sample", "within"] = "one sample",
+    added_variance: float = 0.0,
 ) -> TTest:
     values = values[~np.isnan(values)]
     n, mean = len(values), float(values.mean()) if len(values) else math.nan
     if not _varies(values):
         return TTest(design, n, mean)
-    se = float(values.std(ddof=1)) / math.sqrt(n)
+    se = math.sqrt(float(values.var(ddof=1)) / n + added_variance)
     return TTest(design, n, mean, *_tested(mean, null, se, n - 1), of_mean((mean - null) / se, n))
 
 
@@ -61,16 +69,34 @@ def share_limits(proportions: Floats) -> Interval:
     mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
     if variance < NO_SPREAD:
         return wilson_limits(mean, n)
-    # Near 0 or 1, most of the variance comes from rare people whom a small sample may lack.
-    largest, nearness = mean * (1 - mean), (1 - 2 * mean) ** 4
-    tosses = n * largest / (variance + nearness * largest / n)
+    tosses = mean * (1 - mean) / (variance / n + rare_variance(mean, n))
     return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
 
 
-def difference(first: Floats, second: Floats) -> TTest:
-    """Compare two conditions: in pairs, or by Welch's test where they are separate groups."""
+def rare_variance[T: (float, Floats)](rate: T, n: int) -> T:
+    """Return what a rare person, whom a sample near 0 or 1 may lack, adds to a mean's variance."""
+    return rate * (1 - rate) * (1 - 2 * rate) ** 4 / n**2
+
+
+def sparser(first: Floats, second: Floats) -> int:
+    """Given participants' counts, return 1 if the first's are far lower, -1 if higher, else 0."""
+    a, b = (float(own.sum()) / max(int(np.count_nonzero(own)), 1) for own in (first, second))
+    return int(b > UNLIKE * a) - int(a > UNLIKE * b)
+
+
+def difference(first: Floats, second: Floats, trials: Floats | None = None) -> TTest:
+    """Compare two conditions: in pairs, or by Welch's test where they are separate groups.
+
+    For shares, give `trials`, with a row for each condition. Near 0 or 1, a condition with far
+    fewer is then allowed the variance of one more trial that went wholly the other way.
+    """
+    added = 0.0
+    if trials is not None and (sign := sparser(*trials)):
+        rate = float(np.nansum(np.stack([first, second]) * trials) / trials.sum())
+        n_sparse = float(trials[int(sign < 0)].sum())
+        added = (min(rate, 1 - rate) < NEAR_EDGE) * ((1 - 2 * rate) / max(n_sparse, 1)) ** 2
     if is_within(~np.isnan(first), ~np.isnan(second)):
-        return one_sample(first - second, 0, "within")
+        return replace(one_sample(first - second, 0, "within", added), widened=added > 0)
     a, b = first[np.isnan(second) & ~np.isnan(first)], second[np.isnan(first) & ~np.isnan(second)]
     n = np.array([len(a), len(b)])
     gap = float(a.mean() - b.mean()) if n.all() else math.nan
@@ -79,8 +105,9 @@ def difference(first: Floats, second: Floats) -> TTest:
     variances = np.array([a.var(ddof=1), b.var(ddof=1)])
     own, pooled = variances / n, (n - 1) @ variances / (n.sum() - 2) / n
     df = float(own.sum() ** 2 / (own**2 / (n - 1)).sum())
-    factor = of_mean(gap / math.sqrt(pooled.sum()), len(a), len(b))
-    return TTest("between", int(n.sum()), gap, *_tested(gap, 0, math.sqrt(own.sum()), df), factor)
+    factor = of_mean(gap / math.sqrt(pooled.sum() + added), len(a), len(b))
+    tested = _tested(gap, 0, math.sqrt(own.sum() + added), df)
+    return TTest("between", int(n.sum()), gap, *tested, factor, widened=added > 0)
 
 
 def is_within(has_first: Mask, has_second: Mask) -> bool:

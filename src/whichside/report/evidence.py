@@ -11,6 +11,10 @@ from whichside.report import apa
 from whichside.wording import listed
 
 FEWEST_TO_DEAL = 7  # participants in two groups; six can be dealt in at most 20 ways
+WIDENED = (
+    "Where shares lay near 0 or 1 and one condition had far fewer trials, the standard error of "
+    "their difference was widened to allow for one more trial that went the other way."
+)
 AGAINST_CHANCE = ("above chance", "below chance", "not reliably different from chance")
 BETWEEN = ("higher", "lower", "not reliably higher or lower")
 ABOVE, BELOW, UNDECIDED, UNTESTABLE = range(4)

@@ -38,7 +38,8 @@ def mean_tests(responses: pd.DataFrame, column: str, against: float | None) -> M
             f"{PROPORTION} runs from {given[column].min():g} to {given[column].max():g}, so it is "
             "no proportion. For percentages, give --against 50."
         )
-    means = given.groupby(["participant", "task"], observed=True)[column].mean().unstack()
+    cells = given.groupby(["participant", "task"], observed=True)[column]
+    means = cells.mean().unstack()
     by_task = {str(task): values.to_numpy() for task, values in means.items()}
     against = CHANCE if against is None and column == PROPORTION else against
     test_of = of_shares if is_share else one_sample
@@ -48,5 +49,9 @@ def mean_tests(responses: pd.DataFrame, column: str, against: float | None) -> M
             task: replace(test, t=math.nan, df=math.nan, p=math.nan, bayes_factor=None)
             for task, test in tasks.items()
         }
-    pairs = {(a, b): difference(by_task[a], by_task[b]) for a, b in combinations(by_task, 2)}
+    counts = cells.size().unstack(fill_value=0).to_numpy(float).T
+    pairs = {
+        (a, b): difference(by_task[a], by_task[b], counts[[i, j]] if is_share else None)
+        for (i, a), (j, b) in combinations(enumerate(by_task), 2)
+    }
     return MeanTests(column, against, tasks, pairs)

@@ -108,8 +108,12 @@ def analyse_timecourse(
     bins = np.searchsorted(edges_ms, inside.time_ms, side="right") - 1
     target, either = inside.per_cell(bins, len(edges_ms) - 1)
     values, pooled = share(target, either), share(target.sum(axis=0), either.sum(axis=0))
-    by_task = dict(zip(samples.tasks, values, strict=True))
+    sampled, by_task = either.astype(np.float64), dict(zip(samples.tasks, values, strict=True))
     permuting = Permuting(edges_ms, permutations, seed)
+    by_covariate = None
+    if covariate:
+        predictor = _per_person(table, covariate, samples)
+        by_covariate = covariate, permuting.across(pooled, sampled.sum(axis=0), predictor, None)
     onset_ms = 0.0 if samples.time_ms.min() <= bin_ms and span[1] > 0 else span[0]
     return TimeCourse(
         samples.tasks,
@@ -122,12 +126,10 @@ def analyse_timecourse(
         against_chance(permuting, pooled, "target - distractor"),
         {task: against_chance(permuting, own, task) for task, own in by_task.items()},
         {
-            (a, b): between(permuting, by_task[a], by_task[b], f"{a} - {b}")
-            for a, b in combinations(by_task, 2)
+            (a, b): between(permuting, values[[i, j]], sampled[[i, j]], f"{a} - {b}")
+            for (i, a), (j, b) in combinations(enumerate(by_task), 2)
         },
-        (covariate, permuting.across(pooled, _per_person(table, covariate, samples), None))
-        if covariate
-        else None,
+        by_covariate,
         notice_of(table),
     )
 
@@ -136,12 +138,13 @@ def against_chance(permuting: Permuting, values: Floats, name: str) -> ClusterTe
     return permuting.paired(2 * (values - CHANCE), name)
 
 
-def between(permuting: Permuting, first: Floats, second: Floats, name: str) -> ClusterTest | None:
-    has_first, has_second = (~np.isnan(values).all(axis=1) for values in (first, second))
+def between(permuting: Permuting, values: Floats, sampled: Floats, name: str) -> ClusterTest | None:
+    """Both arrays run over two tasks, participants and bins. `sampled` counts a value's samples."""
+    has_first, has_second = sampled.any(axis=2)
     if is_within(has_first, has_second):
-        return permuting.paired(first - second, name)
+        return permuting.within(values, sampled, name)
     group = np.where(has_first == has_second, np.nan, has_first)
-    return permuting.across(np.fmax(first, second), group, name)
+    return permuting.across(np.fmax(*values), sampled.sum(axis=0), group, name)
 
 
 def _family(tests: dict[Any, ClusterTest | None]) -> list[dict[str, Any]]:

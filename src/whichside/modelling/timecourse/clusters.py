@@ -7,21 +7,25 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
-from whichside.modelling.timecourse.samples import Floats
-from whichside.modelling.ttests import critical_t
+from whichside.modelling.timecourse.samples import Floats, share
+from whichside.modelling.timecourse.statistics import (
+    Statistic,
+    robust_slope,
+    signed_mean,
+    slope,
+    steadied,
+)
+from whichside.modelling.ttests import UNLIKE, Mask, critical_t, sparser
 
 FEWEST_IN_BIN = 0.25  # of the participants. The wild t of a ragged end would drown every cluster.
 FEWEST_IN_GROUP = 4  # two or three noisy people often agree by luck, which gives a wild t
-LEAST_SD = 1e-3  # a bin in which all look alike has a very large t, not an infinite one
 CELLS_AT_ONCE = 250_000
 TIE = 1e-9
-
-type Statistic = Callable[[Floats], tuple[Floats, Floats, Floats]]  # an estimate, its t and df
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,10 @@ class Cluster:
 
 @dataclass(frozen=True)
 class ClusterTest:
-    """`p_floor` is the smallest p that so many participants allow."""
+    """`p_floor` is the smallest p that so many participants allow.
+
+    `checked` says that the conditions were unlike in precision, so that a p may be the check's.
+    """
 
     statistic: str
     difference: str | None
@@ -49,6 +56,25 @@ class ClusterTest:
     exact: bool
     null_95: float
     p_floor: float
+    checked: bool
+
+
+class _Orders(NamedTuple):
+    observed: Floats
+    draws: Iterator[Floats]
+    is_exact: bool
+    p_floor: float
+
+
+class _Check(NamedTuple):
+    """A second statistic, for where the usual t gives false clusters. The larger p counts."""
+
+    statistic: Statistic
+    lean: Floats | None = None
+    """The sign of a false cluster in each bin, if it has only one."""
+
+    def doubts(self, start: int, end: int, mass: float) -> bool:
+        return self.lean is None or mass * float(np.nansum(self.lean[start:end])) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,52 +84,63 @@ class Permuting:
     seed: int
 
     def paired(self, values: Floats, difference: str) -> ClusterTest | None:
-        """Test whether participants' differences centre on zero, by flipping their signs."""
-        values, _ = _usable(values)
+        """Test whether participants' values centre on zero, by flipping their signs."""
+        return self._flip(_usable(values)[0], difference)
+
+    def within(self, values: Floats, sampled: Floats, difference: str) -> ClusterTest | None:
+        """Compare two tasks, which come first in both arrays. `sampled` counts a value's samples.
+
+        The task with fewer trials seems the more extreme by luck, so that direction is checked.
+        """
+        gaps, _ = _usable(values[0] - values[1])
+        if not (sign := sparser(*sampled)):
+            return self._flip(gaps, difference)
+        rates = _rates(np.vstack([*values]), np.vstack([*sampled]))
+        statistic = steadied(signed_mean(gaps), gaps, rates, len(gaps))
+        check = _Check(statistic, lean=sign * (rates - 0.5))
+        return self._flip(gaps, difference, check)
+
+    def _flip(
+        self, values: Floats, difference: str, check: _Check | None = None
+    ) -> ClusterTest | None:
         if (n := len(values)) < 2:
             return None
-        present = (~np.isnan(values)).sum(axis=0)[:, None]
-        counts = present.clip(2)
-        filled = np.nan_to_num(values).T
-        squares = (filled**2).sum(axis=1)[:, None]
-
-        def statistic(signs: Floats) -> tuple[Floats, Floats, Floats]:
-            mean = filled @ signs / counts
-            variance = np.maximum((squares - counts * mean**2) / (counts - 1), LEAST_SD**2)
-            return mean, mean / np.sqrt(variance / counts), present - 1.0
-
         is_exact = 2 ** (n - 1) <= self.permutations
         if is_exact:  # a flip of everyone only mirrors another, so one person is left as they are
             draws = iter([1.0 - 2 * (np.arange(2 ** (n - 1)) >> np.arange(n)[:, None] & 1)])
         else:
             draws = self._draws(values, lambda rng, k: 1.0 - 2 * rng.integers(0, 2, (n, k), bool))
-        names = "paired t", difference
-        return self._test(values, statistic, np.ones(n), draws, is_exact, 0.5 ** (n - 1), names)
+        orders = _Orders(np.ones(n), draws, is_exact, 0.5 ** (n - 1))
+        return self._test(values, 1, signed_mean(values), check, orders, ("paired t", difference))
 
     def across(
-        self, values: Floats, predictor: Floats, difference: str | None
+        self, values: Floats, sampled: Floats, predictor: Floats, difference: str | None
     ) -> ClusterTest | None:
         """Test the slope on a property of participants, which with two values makes two groups."""
         values, kept = _usable(np.where(np.isnan(predictor)[:, None], np.nan, values))
-        predictor, n = predictor[kept], len(values)
+        sampled, predictor, n = sampled[kept], predictor[kept], len(values)
         levels, sizes = np.unique(predictor, return_counts=True)
-        are_groups = len(levels) == 2
+        are_groups, check = len(levels) == 2, None
         if len(levels) < 2 or (are_groups and sizes.min() < FEWEST_IN_GROUP):
             return None
-        statistic = _welch(values, *levels) if are_groups else _slope(values, predictor)
-        orders = math.factorial(n) // math.prod(map(math.factorial, sizes.tolist()))
-        is_exact = are_groups and orders <= self.permutations
+        is_high = predictor > predictor.mean()
+        if _are_unlike(values, sampled, is_high):
+            rates, fewest = _rates(values, sampled), int(np.bincount(is_high).min())
+            check = _Check(steadied(robust_slope(values, predictor), values, rates, fewest))
+        n_orders = math.factorial(n) // math.prod(map(math.factorial, sizes.tolist()))
+        is_exact = are_groups and n_orders <= self.permutations
         if is_exact:
-            splits = np.full((n, orders), levels[0])
-            splits[np.array([*combinations(range(n), sizes[1])]).T, np.arange(orders)] = levels[1]
+            splits = np.full((n, n_orders), levels[0])
+            splits[np.array([*combinations(range(n), sizes[1])]).T, np.arange(n_orders)] = levels[1]
             draws = iter([splits])
         else:
             draws = self._draws(
                 values, lambda rng, k: rng.permuted(np.tile(predictor, (k, 1)), axis=1).T
             )
-        floor = (1 + (are_groups and int(sizes[0]) == int(sizes[1]))) / orders
-        names = "Welch's t" if are_groups else "t of the least-squares slope", difference
-        return self._test(values, statistic, predictor, draws, is_exact, floor, names)
+        floor = (1 + (are_groups and int(sizes[0]) == int(sizes[1]))) / n_orders
+        orders = _Orders(predictor, draws, is_exact, floor)
+        names = "two-sample t" if difference else "t of the least-squares slope", difference
+        return self._test(values, 2, slope(values, predictor), check, orders, names)
 
     def _draws(
         self, values: Floats, draw: Callable[[np.random.Generator, int], Floats]
@@ -118,71 +155,49 @@ class Permuting:
     def _test(
         self,
         values: Floats,
+        n_parameters: int,
         statistic: Statistic,
-        observed: Floats,
-        draws: Iterator[Floats],
-        is_exact: bool,
-        p_floor: float,
+        check: _Check | None,
+        orders: _Orders,
         names: tuple[str, str | None],
     ) -> ClusterTest:
-        threshold = critical_t(len(values) - 1)
-        null = np.concatenate([_largest_mass(statistic(draw)[1], threshold) for draw in draws])
-        estimate, t, df = (column[:, 0] for column in statistic(observed[:, None]))
-        added = 0 if is_exact else 1  # the data are themselves one of the permutations
-        clusters = []
+        threshold, observed = critical_t(len(values) - 1), orders.observed[:, None]
+        statistics = [statistic, check.statistic] if check else [statistic]
+        nulls = np.hstack(
+            [[_largest_mass(one(draw).t, threshold) for one in statistics] for draw in orders.draws]
+        )
+        added, n = 0 if orders.is_exact else 1, nulls.shape[1]  # the data are one permutation
+        found = [one(observed) for one in statistics]
+        estimate, t, clusters = found[0].estimate[:, 0], found[0].t[:, 0], []
         for start, end in _runs(t, threshold):
             mass = float(t[start:end].sum())
-            p = float(((null >= abs(mass) * (1 - TIE)).sum() + added) / (len(null) + added))
-            mcse = added * math.sqrt(p * (1 - p) / len(null))
+            masses = [abs(mass)]
+            if check and check.doubts(start, end, mass):
+                masses += _largest_mass(found[1].t[start:end], threshold).tolist()
+            reached = nulls[: len(masses)] >= np.array(masses)[:, None] * (1 - TIE)
+            p = float((reached.sum(axis=1).max() + added) / (n + added))
             start_ms, end_ms = self.edges_ms[[start, end]].tolist()
-            clusters.append(Cluster(start_ms, end_ms, mass, p, mcse))
+            clusters.append(Cluster(start_ms, end_ms, mass, p, added * math.sqrt(p * (1 - p) / n)))
+        df = (~np.isnan(values)).sum(axis=0) - n_parameters
         rows = np.where(df > 0, [estimate, t, df, 2 * special.stdtr(df, -np.abs(t))], np.nan)
         bins = [
             dict(zip(("time_ms", "estimate", "t", "df", "p"), row, strict=True))
             for row in np.vstack([self.edges_ms[:-1], rows]).T.tolist()
         ]
-        floor, null_95 = max(p_floor, added / (len(null) + 1)), float(np.quantile(null, 0.95))
-        return ClusterTest(
-            *names, len(values), threshold, bins, clusters, len(null), is_exact, null_95, floor
-        )
+        floor, null_95 = max(orders.p_floor, added / (n + 1)), float(np.quantile(nulls[0], 0.95))
+        figures = len(values), threshold, bins, clusters, int(n), orders.is_exact, null_95, floor
+        return ClusterTest(names[0], names[1], *figures, bool(check))
 
 
-def _welch(values: Floats, low: float, high: float) -> Statistic:
-    """With one variance for both, a small and noisy group would often seem to differ."""
-    filled = np.nan_to_num(values).T
-    powers = np.stack([~np.isnan(values).T, filled, filled**2])
-    totals = powers.sum(axis=2, keepdims=True)
-
-    def statistic(given: Floats) -> tuple[Floats, Floats, Floats]:
-        upper = powers @ (1.0 * (given == high))
-        counts, sums, squares = np.stack([totals - upper, upper], axis=1)
-        is_tested, counts = (counts > 1).all(axis=0), counts.clip(2)
-        means = sums / counts
-        errors = np.maximum((squares - sums * means) / (counts - 1), LEAST_SD**2) / counts
-        gap, variance = (means[1] - means[0]) * is_tested, errors.sum(axis=0)
-        df = variance**2 / (errors**2 / (counts - 1)).sum(axis=0) * is_tested
-        return gap / (high - low), gap / np.sqrt(variance), df
-
-    return statistic
+def _are_unlike(values: Floats, sampled: Floats, groups: Mask) -> bool:
+    """Whether two groups differ in their numbers of trials, or the smaller is the noisier."""
+    small, large = sorted((groups, ~groups), key=np.count_nonzero)
+    noise = [np.ma.masked_invalid(values[own]).var(axis=0, ddof=1).mean() for own in (small, large)]
+    return bool(sparser(sampled[small], sampled[large]) or noise[0] > UNLIKE * noise[1])
 
 
-def _slope(values: Floats, predictor: Floats) -> Statistic:
-    present = 1.0 * ~np.isnan(values).T
-    df = present.sum(axis=1)[:, None] - 2
-    counts, filled = df.clip(1) + 2, np.nan_to_num(values).T
-    centred = (filled - filled.sum(axis=1)[:, None] / counts) * present
-    squares = (centred**2).sum(axis=1)[:, None]
-    shift, scale = predictor.mean(), predictor.std()
-
-    def statistic(given: Floats) -> tuple[Floats, Floats, Floats]:
-        x = (given - shift) / scale
-        spread = present @ x**2 - (present @ x) ** 2 / counts
-        spread[spread < TIE] = np.inf  # all in the bin have the same value
-        slope = (products := centred @ x) / spread
-        variance = np.maximum((squares - slope * products) / (counts - 2), LEAST_SD**2)
-        return slope / scale, products / np.sqrt(variance * spread), df
-
-    return statistic
+def _rates(values: Floats, sampled: Floats) -> Floats:
+    return share(np.nansum(values * sampled, axis=0), sampled.sum(axis=0))
 
 
 def _usable(values: Floats) -> tuple[Floats, Any]:

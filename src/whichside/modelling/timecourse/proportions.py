@@ -69,12 +69,13 @@ def window_proportions(samples: Samples, span: Span) -> WindowProportions:
     )
     people.insert(4, "proportion", share(people["target"].to_numpy(), people["n"].to_numpy()))
     values = share(*samples.per_cell(np.zeros_like(samples.trial), 1))[..., 0]
-    by_task = dict(zip(samples.tasks, values, strict=True))
+    by_task, counts = dict(zip(samples.tasks, values, strict=True)), np.zeros_like(values)
+    np.add.at(counts, (samples.trials["what"], samples.trials["who"]), n > 0)
     chance = _family([({"task": task}, of_shares(own, CHANCE)) for task, own in by_task.items()])
     pairs = _family(
         [
-            ({"first": a, "second": b}, difference(by_task[a], by_task[b]))
-            for a, b in combinations(by_task, 2)
+            ({"first": a, "second": b}, difference(by_task[a], by_task[b], counts[[i, j]]))
+            for (i, a), (j, b) in combinations(enumerate(by_task), 2)
         ]
     )
     only = pairs[0] if len(pairs) == 1 else None

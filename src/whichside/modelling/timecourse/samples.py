@@ -96,7 +96,7 @@ def is_study_frames(table: pd.DataFrame) -> bool:
     return "place" in table and bool(table["place"].isin(PLACES).all())
 
 
-def share(part: Ints, whole: Ints) -> Floats:
+def share(part: Ints | Floats, whole: Ints | Floats) -> Floats:
     return np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0)
 
 

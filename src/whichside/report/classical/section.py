@@ -10,7 +10,7 @@ from whichside.modelling.ttests import TTest
 from whichside.report import apa
 from whichside.report.classical import findings
 from whichside.report.document import Block, Caution, Folded, Plot, Section, Table
-from whichside.report.evidence import both_factors
+from whichside.report.evidence import WIDENED, both_factors
 from whichside.report.glmm.figures import Point, draw_points
 
 MIN_FOR_CHI_SQUARE = 10  # five expected on each side
@@ -226,6 +226,8 @@ def _methods(tests: ClassicalTests) -> Iterator[str]:
         )
     if tests.means:
         yield "Participants' means were compared by t-tests: paired, or Welch's between groups."
+    if any(test.widened for means in tests.means for test in means.pairs.values()):
+        yield WIDENED
     kinds = {e.bayes_factor.of for e in tests.evidence if e.bayes_factor}
     if "proportion" in kinds:
         yield "A rate's Bayes factor had a logistic prior of scale 0.5 (wide: 1) on its log odds."

@@ -19,6 +19,7 @@ from whichside.report.evidence import (
     BETWEEN,
     UNDECIDED,
     UNTESTABLE,
+    WIDENED,
     Tested,
     Verdict,
     both_factors,
@@ -30,6 +31,10 @@ from whichside.report.timecourse.figures import draw_curves, draw_switches
 from whichside.wording import listed
 
 MANY_DROPPED = 1 / 3
+_CHECK = (
+    "Where conditions differed in their numbers of trials or in noise, clusters were also tested "
+    "with the variance pooled over time, and the larger p was taken. "
+)
 NOT_WHEN = (
     "A cluster test shows that there is a difference, not when it began or ended: a cluster's "
     "edges are not tested (Sassenhagen & Draschkow, 2019)."
@@ -243,5 +248,7 @@ def _methods(course: TimeCourse) -> str:
         f"largest in {f'{drawn:,}' if drawn else 'all'} permutations of whole participants "
         "(Maris & Oostenveld, 2007)"
         + (", with Bonferroni's correction for the tasks or pairs. " if course.pairs else ". ")
+        + _CHECK * any(test.checked for test in tests)
+        + f"{WIDENED} " * any(row["widened"] for one in course.windows for row in one.pairs)
         + NOT_WHEN
     )
