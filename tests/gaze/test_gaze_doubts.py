@@ -104,6 +104,12 @@ def test_eyes_that_stay_shut_are_not_none(film, code):
     assert (found.look, found.status, found.cause) == (None, "review", "eyes hidden")
 
 
+def test_a_look_and_its_return_in_a_flutter_of_blinks_are_not_none(film, code):
+    clip = film((270, 14), (870, 0), blinks_ms=(200, 400, 600, 800), fps=15, length_ms=1500)
+    found = code(clip, length_ms=1500)
+    assert (found.status, found.cause) == ("review", "eyes hidden")
+
+
 def test_a_blink_as_the_window_opens_may_hide_a_look_whose_return_is_seen(film, code):
     found = code(film((100, 9), (700, 0), blinks_ms=(-80, 0, 60)))
     assert (found.status, found.cause) == ("review", "eyes hidden")

@@ -19,7 +19,7 @@ from whichside.gaze.readings import Reading, read_samples
 from whichside.gaze.repeats import Repeats
 from whichside.gaze.smoothing import Gaze
 from whichside.gaze.video import Frame
-from whichside.looks.doubts import LONGEST_GAP_MS, QUICKEST_LOOK_MS
+from whichside.looks.doubts import LONGEST_GAP_MS, LONGEST_UNREST_MS, QUICKEST_LOOK_MS
 from whichside.looks.track import LEAD_MS, TAIL_MS, Fixation, Lapse, Seat, Shift, Track, pack_frames
 
 SHORTEST_STEP_MS = 24.0  # at over 40 frames a second, a look is spread too thin over them
@@ -142,10 +142,15 @@ class Follower:
             doubt = "two faces"
         lapses = [Lapse(doubt, 0.0, to_ms)] if doubt else []
         faces_ms = [reading.time_ms for reading in self._readings]
-        levels = {"gap": list(self._used_ms), "face lost": faces_ms, "eyes hidden": seen_ms}
-        for cause, times_ms in levels.items():
+        rests_ms = [reading.time_ms for reading in self._readings if not reading.is_moving]
+        for cause, times_ms, longest_ms in (
+            ("gap", list(self._used_ms), LONGEST_GAP_MS),
+            ("face lost", faces_ms, LONGEST_GAP_MS),
+            ("eyes hidden", seen_ms, LONGEST_GAP_MS),
+            ("unrest", rests_ms, LONGEST_UNREST_MS),
+        ):
             for old_ms, new_ms in pairwise([0.0, *times_ms, to_ms]):
-                if new_ms - old_ms > LONGEST_GAP_MS:
+                if new_ms - old_ms > longest_ms:
                     lapses.append(Lapse(cause, round(old_ms, 1), round(new_ms, 1)))
         if seen_ms and faces_ms[0] < QUICKEST_LOOK_MS < seen_ms[0] - frame_ms:
             lapses.append(Lapse("opening blink", 0.0, round(seen_ms[0], 1)))

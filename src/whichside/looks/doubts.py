@@ -10,6 +10,7 @@ MEAN_WAIT_MS = 1500.0  # for a look; sets the chance that one fell in an unseen 
 LONGEST_GAP_MS = 180.0  # between two frames that show the face: too short to look and look back
 WARM_UP_MS = 260.0  # cameras open with a few black frames, and few looks come so early
 LONGEST_BLINK_MS = 600.0  # between two frames with open eyes; few natural blinks take half as long
+LONGEST_UNREST_MS = 700.0  # between two frames at rest: the longest blink, and the lids' way back
 QUICKEST_LOOK_MS = 100.0  # after the cue
 CUT_OFF_MS = 200.0  # a video may end this much before its window does
 LARGE_LOOK_DEG = 8.0  # which shows even in coarse eyes
@@ -46,6 +47,7 @@ LAPSES: dict[str, Doubt | _Spell] = {
     "gap": _Spell("gap", "the video has no frames", LONGEST_GAP_MS),
     "face lost": _Spell("face lost", "the face was lost or out of the picture", LONGEST_GAP_MS),
     "eyes hidden": _Spell("eyes hidden", "the eyes were shut or hidden", LONGEST_BLINK_MS),
+    "unrest": _Spell("eyes hidden", "the eyes could not be followed", LONGEST_UNREST_MS),
     "opening blink": _Spell("eyes hidden", "the eyes were shut or hidden", 0.0),
     "frozen": _Spell("frozen", "the picture is frozen", LONGEST_GAP_MS),
 }
