@@ -255,3 +255,23 @@ def test_a_group_of_under_four_is_not_compared(whichside, tmp_path, size, verdic
     data["aoi"] = np.where(data["task"] == "few", "distractor", "target")
     text = words(whichside("stats", "timecourse", saved(data, tmp_path)).stdout)
     assert f"ms, looking at the target was {verdict} in few" in text
+
+
+@pytest.mark.parametrize("unit", [1 / 12, 30.4, 2.6e9])
+def test_a_covariates_unit_changes_no_p_value(unit):
+    """The older give more trials and look at the target more, so the second test is made."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (age, trial, 100 * step, "target" if rng.random() < 0.45 + age / 70 else "distractor")
+        for age in range(12, 37)
+        for trial in range(age // 2 - 3)
+        for step in range(10)
+    ]
+    data = pd.DataFrame(rows, columns=["participant", "trial", "time_ms", "aoi"])
+    months, other = (
+        analyse_timecourse(data.assign(age=data["participant"] * k), covariate="age").covariate[1]
+        for k in (1, unit)
+    )
+    assert other.checked
+    assert [c.p for c in other.clusters] == [c.p for c in months.clusters]
+    assert min(c.p for c in other.clusters) < 0.001

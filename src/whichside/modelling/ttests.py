@@ -69,13 +69,16 @@ def share_limits(proportions: Floats) -> Interval:
     mean, variance = float(proportions.mean()), float(proportions.var(ddof=1))
     if variance < NO_SPREAD:
         return wilson_limits(mean, n)
-    tosses = mean * (1 - mean) / (variance / n + rare_variance(mean, n))
+    tosses = mean * (1 - mean) / (variance / n + rare_variance(mean, 1 / n))
     return wilson_limits(mean, tosses * (Z_95 / critical_t(n - 1)) ** 2)
 
 
-def rare_variance[T: (float, Floats)](rate: T, n: int) -> T:
-    """Return what a rare person, whom a sample near 0 or 1 may lack, adds to a mean's variance."""
-    return rate * (1 - rate) * (1 - 2 * rate) ** 4 / n**2
+def rare_variance[T: (float, Floats)](rate: T, pull: float) -> T:
+    """Return the variance from a rare person, whom a sample near 0 or 1 may lack.
+
+    `pull` is that person's weight in the estimate, which for a mean is 1 / n.
+    """
+    return rate * (1 - rate) * (1 - 2 * rate) ** 4 * pull**2
 
 
 def sparser(first: Floats, second: Floats) -> int:

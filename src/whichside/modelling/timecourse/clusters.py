@@ -96,7 +96,7 @@ class Permuting:
         if not (sign := sparser(*sampled)):
             return self._flip(gaps, difference)
         rates = _rates(np.vstack([*values]), np.vstack([*sampled]))
-        statistic = steadied(signed_mean(gaps), gaps, rates, len(gaps))
+        statistic = steadied(signed_mean(gaps), gaps, rates, 1 / max(len(gaps), 1))
         check = _Check(statistic, lean=sign * (rates - 0.5))
         return self._flip(gaps, difference, check)
 
@@ -123,10 +123,10 @@ class Permuting:
         are_groups, check = len(levels) == 2, None
         if len(levels) < 2 or (are_groups and sizes.min() < FEWEST_IN_GROUP):
             return None
-        is_high = predictor > predictor.mean()
-        if _are_unlike(values, sampled, is_high):
-            rates, fewest = _rates(values, sampled), int(np.bincount(is_high).min())
-            check = _Check(steadied(robust_slope(values, predictor), values, rates, fewest))
+        centred = predictor - predictor.mean()
+        if _are_unlike(values, sampled, centred > 0):
+            rates, pull = _rates(values, sampled), float(abs(centred).max() / (centred @ centred))
+            check = _Check(steadied(robust_slope(values, predictor), values, rates, pull))
         n_orders = math.factorial(n) // math.prod(map(math.factorial, sizes.tolist()))
         is_exact = are_groups and n_orders <= self.permutations
         if is_exact:

@@ -82,15 +82,15 @@ def robust_slope(values: Floats, predictor: Floats) -> Statistic:
     return statistic
 
 
-def steadied(statistic: Statistic, values: Floats, rates: Floats, fewest: int) -> Statistic:
+def steadied(statistic: Statistic, values: Floats, rates: Floats, pull: float) -> Statistic:
     """Pool the variance over time, and share it out as a proportion's: by rate * (1 - rate).
 
     Shares from few trials pile up at 0 or 1, so a bin's own variance is often far too small.
-    `fewest` counts the people in the smaller condition.
+    `pull` is the most that one person's value can move the estimate, and so has its units.
     """
     counts, rates = (~np.isnan(values)).sum(axis=0).clip(1), np.nan_to_num(rates)
     shape = (np.maximum(rates * (1 - rates), LEAST_SD**2) / counts)[:, None]
-    rare = RARE_PEOPLE * rare_variance(rates, fewest)[:, None]
+    rare = RARE_PEOPLE * rare_variance(rates, pull)[:, None]
 
     def pooled(given: Floats) -> Estimates:
         estimate, variance = statistic(given)
