@@ -275,3 +275,18 @@ def test_a_covariates_unit_changes_no_p_value(unit):
     assert other.checked
     assert [c.p for c in other.clusters] == [c.p for c in months.clusters]
     assert min(c.p for c in other.clusters) < 0.001
+
+
+def test_a_few_early_lookers_who_agree_drown_no_large_effect():
+    """Only three have left the centre in the first bin. A quarter of all flips make them agree."""
+    first = ["target", "distractor", "target", *["other"] * 9]
+    rows = [
+        (who, trial, 100 * step, "distractor" if trial == (who + step) % 8 else "target")
+        for who in range(12)
+        for trial in range(4)
+        for step in range(1, 20)
+    ] + [(who, 0, 0, aoi) for who, aoi in enumerate(first)]
+    data = pd.DataFrame(rows, columns=["participant", "trial", "time_ms", "aoi"])
+    assert [cluster.p for cluster in analyse_timecourse(data).against_chance.clusters] == [0.5**11]
+    alike = analyse_timecourse(data.assign(aoi="target")).against_chance
+    assert [row["t"] for row in alike.bins] == pytest.approx([12] * 20)

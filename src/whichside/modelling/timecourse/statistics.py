@@ -12,7 +12,7 @@ import numpy as np
 from whichside.modelling.timecourse.samples import Floats
 from whichside.modelling.ttests import rare_variance
 
-LEAST_SD = 1e-3  # a bin in which all look alike has a very large t, not an infinite one
+LEAST_SD = 1e-3  # under which all in a bin count as alike
 NO_SPREAD = 1e-9
 RARE_PEOPLE = 3  # as in the rule of three, for events that were not seen
 
@@ -37,8 +37,8 @@ def signed_mean(values: Floats) -> Statistic:
 
     def statistic(signs: Floats) -> Estimates:
         mean = filled @ signs / counts
-        variance = np.maximum((squares - counts * mean**2) / (counts - 1), LEAST_SD**2)
-        return Estimates(mean, variance / counts)
+        noise = (squares - counts * mean**2) / (counts - 1)
+        return Estimates(mean, _variance(mean, noise, counts, counts))
 
     return statistic
 
@@ -55,8 +55,8 @@ def slope(values: Floats, predictor: Floats) -> Statistic:
         spread = present @ x**2 - (present @ x) ** 2 / counts
         spread[spread < NO_SPREAD] = np.inf  # all in the bin have the same value
         rise = (products := centred @ x) / spread
-        variance = np.maximum((squares - rise * products) / (counts - 2), LEAST_SD**2)
-        return Estimates(rise / scale, np.where(rise, variance / spread / scale**2, np.inf))
+        variance = _variance(rise, (squares - rise * products) / (counts - 2), spread, counts)
+        return Estimates(rise / scale, np.where(rise, variance / scale**2, np.inf))
 
     return statistic
 
@@ -99,6 +99,18 @@ def steadied(statistic: Statistic, values: Floats, rates: Floats, pull: float) -
         return Estimates(estimate, np.where(is_tested, scale * shape + rare, np.inf))
 
     return pooled
+
+
+def _variance(estimate: Floats, noise: Floats, weight: Floats, counts: Floats) -> Floats:
+    """Return an estimate's variance, such that a bin with no noise has its count as its t.
+
+    That is the t of a mean if one more person had given 0. Were it boundless, a few people who
+    agree in one bin by luck would outweigh every real cluster.
+    """
+    variance = np.maximum(noise, LEAST_SD**2) / weight
+    if (is_alike := noise < LEAST_SD**2).any():
+        np.maximum(variance, (estimate / counts) ** 2, out=variance, where=is_alike)
+    return variance
 
 
 def _centred(values: Floats) -> tuple[Floats, Floats]:
