@@ -347,6 +347,16 @@ def test_excluded_trials_stay_out_of_a_formula_on_the_labs_own_column(tmp_path):
     table = pd.DataFrame(rows, columns=["participant", "task", "on_target", "reason", "pupil"])
     plan = '[outcomes.looking]\nformula = "pupil ~ 1 + (1 | participant)"'
     assert "24 rows used" in report_under(plan, table, tmp_path)
+    assert "The mean pupil was 7.5 (95% interval 5.5 to 9.5)." in opening_of(tmp_path)
+
+
+@pytest.mark.parametrize(("reason", "n_rows"), [({}, 24), ({"reason": ""}, 16)])
+def test_latency_takes_the_rows_of_stats_lmm(tmp_path, reason, n_rows):
+    """Only a study's table, which has `reason`, holds onsets of looks that were no response."""
+    rows = [(f"p{n // 3}", 1 if n % 3 else None, 300 + 9 * n + n % 5) for n in range(24)]
+    table = pd.DataFrame(rows, columns=["participant", "on_target", "onset_ms"]).assign(**reason)
+    assert f"{n_rows} rows used" in report_under("[outcomes.latency]", table, tmp_path)
+    assert len(front_door.fit_lmm(data=table, outcome="onset_ms").design.rows) == n_rows
 
 
 # One task, named with markup, and a doubtful clip

@@ -102,8 +102,10 @@ def measured(values: Sequence[float], scale: float) -> list[str]:
 
 
 def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
-    cells = [shown for shown in shown_cells(design, effects) if not math.isnan(shown.low)]
-    if not cells:
+    cells = shown_cells(design, effects)
+    if design.coding.continuous and not cells and _is_intercept_only(design):
+        cells = [Shown({}, c.estimate, c.low, c.high, math.nan) for c in effects.coefficients]
+    if not (cells := [shown for shown in cells if not math.isnan(shown.low)]):
         return ""
     extremes = len(cells) > _MOST_CELLS
     if extremes:
@@ -125,6 +127,10 @@ def cell_sentence(design: Design, effects: Effects, names: Names) -> str:
         opening = "With covariates at their means, the"
     whose = f" of a {typical(design)}" if is_typical else ""
     return f"{opening} {quantity(design, names)}{whose} {told}."
+
+
+def _is_intercept_only(design: Design) -> bool:
+    return design.names == ("(Intercept)",) and not design.formula.fixed.offsets
 
 
 def typical(design: Design) -> str:
@@ -218,7 +224,7 @@ def _paper_sentences(fit: MixedFit) -> list[str]:
 def _chance_sentence(fit: MixedFit, names: Names) -> str:
     """A model of one rate is tested against one half, and means against a chance that is given."""
     if not fit.family.continuous:
-        if fit.design.names != ("(Intercept)",) or fit.design.formula.fixed.offsets:
+        if not _is_intercept_only(fit.design):
             return ""
         (only,) = fit.fixed
         if not could_be_significant(fit.design, fit.family, fit.method, np.ones((1, 1))):

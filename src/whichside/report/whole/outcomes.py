@@ -57,11 +57,10 @@ class Modelled:
             rows = rows[rows["reason"] != EXCLUDED]
         if self.measure:
             rows = rows[is_gaze(rows) == (self.measure == "gaze")]
-        is_latency = self.column == "onset_ms"
-        if self.formula and "reason" in rows:  # a study's, as `stats lmm` would read them
-            is_latency |= is_onset(parse_formula(self.formula).response.columns())
-        if is_latency and "on_target" in rows:  # a return has an onset too
-            return rows[has_value(rows, "on_target")]
+        columns = parse_formula(self.formula).response.columns() if self.formula else [self.column]
+        if is_onset(columns) and "reason" in rows:  # in a study, a return has an onset too
+            is_scored = has_value(rows, "on_target")
+            return rows[is_scored] if is_scored.any() else rows
         return rows
 
     def fit(self, responses: pd.DataFrame) -> MixedFit:
