@@ -89,6 +89,12 @@ def test_a_share_of_looking_is_tested_against_chance_by_default(lmm):
     assert "reliably above it for FB (p < .001); not reliably different for TB" in text
 
 
+def test_a_chance_that_nothing_can_be_tested_against_is_refused_with_advice_that_works(lmm):
+    assert "I(y - 600)" in words(lmm("ms ~ 1 + (1 | item)", "--chance", 600).stderr)
+    plain, shifted = (fit_lmm(f"{y} ~ 1 + (1 | item)", DATA) for y in ("ms", "I(ms - 600)"))
+    assert shifted.fixed[0].estimate == pytest.approx(plain.fixed[0].estimate - 600)
+
+
 def test_reml_fits_are_compared_by_maximum_likelihood(lmm):
     formulas = ["ms ~ x + (1 | item)", "ms ~ 1 + (1 | item)"]
     result = lmm(formulas[0], "--compare", formulas[1], "--json").json

@@ -221,6 +221,7 @@ def test_three_tasks_are_compared_in_pairs_with_a_correction():
         (lambda d: d, {"windows": [(0.3, 2)]}, "in milliseconds"),
         (lambda d: d, {"max_trackloss": 25}, "share from 0 to 1"),
         (lambda d: d.assign(age=d["trial"]), {"covariate": "age"}, "varies within"),
+        (lambda d: d.assign(age=18), {"covariate": "age"}, "differ between participants"),
     ],
 )
 def test_a_slip_is_refused_with_its_cause(change, options, cause):
@@ -241,9 +242,12 @@ def test_an_effect_is_still_found_where_one_task_has_few_trials(whichside, tmp_p
     truth = Truth(40, 16, 0.6, 0.3, effect=2, unequal_groups=between, variant=SPARSE_TASK)
     data = simulate(truth, np.random.default_rng(0))
     assert analyse_timecourse(data).pairs["0", "1"].checked
-    assert "was lower in task 0" in words(
-        whichside("stats", "timecourse", saved(data, tmp_path)).stdout
+    data["age"] = data["participant"].where(data["participant"] > 2)
+    text = words(
+        whichside("stats", "timecourse", saved(data, tmp_path), "--covariate", "age").stdout
     )
+    assert "the larger p was taken" in text and "test of age rests on the 37 participants" in text
+    assert "was lower in task 0" in text
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,11 @@ class Request:
             fit = replace(
                 fits["model 1"], chance=chance, table=self.table, notice=notice_of(self.table)
             )
+            if chance is not None and not fit.means:
+                raise InputError(
+                    "--chance tests the conditions' means, and this formula gives none. Subtract "
+                    f"it in the formula, as in I(y - {chance:g}) ~ 1, and read the intercept."
+                )
             fit = replace(fit, models=fits, comparison=compare_fits(fits)) if others else fit
         else:
             fit = fit_default(

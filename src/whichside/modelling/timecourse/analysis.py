@@ -162,7 +162,10 @@ def _per_person(table: pd.DataFrame, name: str, samples: Samples) -> Floats:
             f"--covariate needs one value for each participant, but {name} varies within "
             f"{shortlist(varying)}."
         )
-    return groups.first().reindex(samples.participants).to_numpy().astype(np.float64)
+    values = groups.first().reindex(samples.participants)
+    if values.nunique() < 2 or np.isinf(values).any():
+        raise InputError(f"--covariate {name} must be finite, and differ between participants.")
+    return values.to_numpy().astype(np.float64)
 
 
 def _whole(samples: Samples, bin_ms: float) -> Span:

@@ -60,6 +60,7 @@ def timecourse_section(course: TimeCourse) -> Section:
     blocks: list[Block] = [
         *_findings(course),
         *cautions(course),
+        *_notes(course),
         Plot(
             "time_course",
             "Looking at the target as a share of looking at either side: participants' mean with "
@@ -88,6 +89,18 @@ def cautions(course: TimeCourse) -> Iterator[Caution]:
             "the window and the limit are those that you planned."
         )
         yield Caution(f"{_trackloss(course)} {advice}")
+
+
+def _notes(course: TimeCourse) -> Iterator[str]:
+    if any(test and test.checked for family in _families(course) for test in family.values()):
+        yield _CHECK.strip()
+    name, test = course.covariate or ("", None)
+    if (
+        test
+        and course.against_chance
+        and test.n_participants < course.against_chance.n_participants
+    ):
+        yield f"The test of {name} rests on the {test.n_participants} participants with a value."
 
 
 def _families(course: TimeCourse) -> list[Mapping[Any, ClusterTest | None]]:
