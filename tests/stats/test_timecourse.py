@@ -229,7 +229,9 @@ def test_a_slip_is_refused_with_its_cause(change, options, cause):
         analyse_timecourse(change(study()), **options)
 
 
-@pytest.mark.parametrize(("rate", "between"), [(0.5, True), (0.97, True), (0.97, False)])
+@pytest.mark.parametrize(
+    ("rate", "between"), [(0.5, True), (0.9, True), (0.9, False), (0.97, True), (0.97, False)]
+)
 def test_a_task_with_few_trials_does_not_differ_for_being_noisy(rate, between):
     truth = Truth(40, 16, rate, 0.4, unequal_groups=between, variant=SPARSE_TASK)
     found = {cell.sentence: cell.share for cell in tally(judge, [truth], studies=150)}
