@@ -14,7 +14,7 @@ from whichside.tables.cells import Cells, read_cells
 from whichside.tables.mapping import Mappings, as_typed
 from whichside.tables.notice import NOTICE, notice_of
 from whichside.tables.reading import frame_of
-from whichside.tables.spellings import MISSING, name_key
+from whichside.tables.spellings import name_key
 
 if TYPE_CHECKING:
     from whichside.study.store import Study
@@ -47,20 +47,14 @@ def responses_from(
 
 
 def counted(responses: pd.DataFrame, outcomes: Sequence[str]) -> "pd.Series[bool]":
-    """Return the rows whose values of `outcomes` are to be analysed.
-
-    A study's responses keep a lab's own values in excluded trials, and the onset of a look that
-    was not scored, such as a return to the centre.
-    """
+    """Return the rows to analyse. A study's responses keep a lab's values in excluded trials."""
     if list(outcomes) == ["on_target"] or not {"reason", "on_target"} <= set(responses.columns):
         return pd.Series(True, responses.index)
-    from whichside.modelling.responses import as_text, is_onset
+    from whichside.modelling.responses import scored_looks
     from whichside.scoring.join import EXCLUDED
 
-    is_scored = ~as_text(responses["on_target"]).str.lower().isin(MISSING)
-    if is_onset(outcomes) and is_scored.any():
-        return is_scored
-    return responses["reason"] != EXCLUDED
+    is_scored = scored_looks(responses, outcomes)
+    return responses["reason"] != EXCLUDED if is_scored is None else is_scored
 
 
 def games_from(

@@ -72,9 +72,16 @@ def check_responses(table: pd.DataFrame, numbers: Sequence[str] = ()) -> pd.Data
     return responses
 
 
-def is_onset(outcomes: Sequence[str]) -> bool:
-    """Whether a response is made of `onset_ms` alone, in any spelling that finds that column."""
-    return set(map(name_key, outcomes)) == {name_key("onset_ms")}
+def scored_looks(responses: pd.DataFrame, outcomes: Sequence[str]) -> "pd.Series[bool] | None":
+    """Return the rows whose `onset_ms` counts, or None unless that is the outcome of a study.
+
+    A study also keeps the onset of a look that was not scored, such as a return to the centre.
+    """
+    is_onset = set(map(name_key, outcomes)) == {name_key("onset_ms")}
+    if not (is_onset and {"reason", "on_target"} <= set(responses.columns)):
+        return None
+    is_scored = ~as_text(responses["on_target"]).str.lower().isin(MISSING)
+    return is_scored if is_scored.any() else None
 
 
 def as_text(column: pd.Series, tidy: Callable[[str], str] = str.strip) -> pd.Series:

@@ -33,7 +33,7 @@ from whichside.wording import listed
 MANY_DROPPED = 1 / 3
 _CHECK = (
     "Where conditions differed in their numbers of trials or in noise, clusters were also tested "
-    "with the variance pooled over time, and the larger p was taken. "
+    "with the variance pooled over time, and the larger p was taken."
 )
 NOT_WHEN = (
     "A cluster test shows that there is a difference, not when it began or ended: a cluster's "
@@ -92,8 +92,8 @@ def cautions(course: TimeCourse) -> Iterator[Caution]:
 
 
 def _notes(course: TimeCourse) -> Iterator[str]:
-    if any(test and test.checked for family in _families(course) for test in family.values()):
-        yield _CHECK.strip()
+    if any(test.checked for test in _tests(course)):
+        yield _CHECK
     name, test = course.covariate or ("", None)
     if (
         test
@@ -105,6 +105,10 @@ def _notes(course: TimeCourse) -> Iterator[str]:
 
 def _families(course: TimeCourse) -> list[Mapping[Any, ClusterTest | None]]:
     return [course.pairs, course.by_task, dict([course.covariate] if course.covariate else [])]
+
+
+def _tests(course: TimeCourse) -> list[ClusterTest]:
+    return [test for family in _families(course) for test in family.values() if test]
 
 
 def _findings(course: TimeCourse) -> Iterator[Finding]:
@@ -249,7 +253,7 @@ def _switch_blocks(course: TimeCourse) -> Iterator[Block]:
 
 
 def _methods(course: TimeCourse) -> str:
-    tests = [test for family in _families(course) for test in family.values() if test]
+    tests = _tests(course)
     drawn = max((test.permutations for test in tests if not test.exact), default=0)
     statistics = " or ".join(dict.fromkeys(test.statistic for test in tests)) or "t"
     return (
@@ -261,7 +265,7 @@ def _methods(course: TimeCourse) -> str:
         f"largest in {f'{drawn:,}' if drawn else 'all'} permutations of whole participants "
         "(Maris & Oostenveld, 2007)"
         + (", with Bonferroni's correction for the tasks or pairs. " if course.pairs else ". ")
-        + _CHECK * any(test.checked for test in tests)
+        + f"{_CHECK} " * any(test.checked for test in tests)
         + f"{WIDENED} " * any(row["widened"] for one in course.windows for row in one.pairs)
         + NOT_WHEN
     )

@@ -15,7 +15,7 @@ from whichside.modelling.glmm.specification.columns import Columns
 from whichside.modelling.glmm.specification.formula import parse_formula
 from whichside.modelling.glmm.specification.outcome import is_binary
 from whichside.modelling.levels import PROPORTION
-from whichside.modelling.responses import is_onset
+from whichside.modelling.responses import scored_looks
 from whichside.modelling.timecourse import analyse_timecourse
 from whichside.parallel import Workers
 from whichside.plan.defaults import BOTH
@@ -58,10 +58,8 @@ class Modelled:
         if self.measure:
             rows = rows[is_gaze(rows) == (self.measure == "gaze")]
         columns = parse_formula(self.formula).response.columns() if self.formula else [self.column]
-        if is_onset(columns) and "reason" in rows:  # in a study, a return has an onset too
-            is_scored = has_value(rows, "on_target")
-            return rows[is_scored] if is_scored.any() else rows
-        return rows
+        is_scored = scored_looks(rows, columns)
+        return rows if is_scored is None else rows[is_scored]
 
     def fit(self, responses: pd.DataFrame) -> MixedFit:
         rows = self.rows(responses)
